@@ -19,3 +19,27 @@ export type Settings = {
   shell: "project" | "any";
   allow: string[];
 };
+
+/** What one source says: a task's options, a project's record, shonin.toml or detection. */
+export type SettingsPatch = Partial<Settings>;
+
+export const defaultSettings: Settings = {
+  test: false,
+  setup: false,
+  build: false,
+  copy: [],
+  env: {},
+  testConcurrency: 1,
+  memory: "3G",
+  testTimeout: "10m",
+  agentTimeout: "60m",
+  maxAttempts: 10,
+  budgetUsd: 10,
+  agent: "claude",
+  model: null,
+  effort: null,
+  planModel: null,
+  planEffort: null,
+  shell: "project",
+  allow: [],
+};

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { parseDuration, parseSize } from "./units.ts";
+
+type Wording = { error: (issue: { input?: unknown }) => string };
+
+// A Node timer of more than 2^31 ms, a little under 25 days, fires at once.
+const longestDurationMs = 24 * 24 * 3_600_000;
+
+export function command(key: string, example: string): z.ZodType<string | false> {
+  const wording = mustBe(key, `a shell command such as "${example}", or false for none`);
+  const line = text(key, wording).refine((value) => !/^\s*false\s*$/i.test(value), {
+    error: `${key} must be false without quotes to mean none; got "false", a command that always fails`,
+  });
+  return z.union([line, z.literal(false)], wording);
+}
+
+export function commandPrefixes(key: string): z.ZodType<string[]> {
+  const prefix = text(
+    key,
+    mustBe(`each entry of ${key}`, 'the start of a command, such as "docker compose"'),
+  );
+  return z.array(prefix, mustBe(key, 'a list such as ["docker compose"]'));
+}
+
+export function repositoryPaths(key: string): z.ZodType<string[]> {
+  const wording = mustBe(`each entry of ${key}`, 'a relative path inside the repository, such as ".env"');
+  const path = text(key, wording).refine(isInsideRepository, wording);
+  return z.array(path, mustBe(key, 'a list such as [".env"]'));
+}
+
+/** Values may be secrets, so no message repeats one. */
+export function environment(key: string): z.ZodType<Record<string, string>> {
+  const nameOf = (issue: { path?: PropertyKey[] }): string => String(issue.path?.at(-1)).split("=")[0] ?? "";
+  const value = z
+    .string({
+      error: (issue) => `${key}.${nameOf(issue)} must be text in quotes; got ${kindOf(issue.input)}`,
+    })
+    .refine(hasNoNul, `values of ${key} may not contain a NUL character`);
+  return z.record(z.string().regex(/^(?!SHONIN_)[A-Za-z_][A-Za-z0-9_]*$/), value, {
+    error: (issue) => {
+      if (issue.code !== "invalid_key") {
+        return `${key} must map names to text, such as { TZ = "UTC" }; got ${kindOf(issue.input)}`;
+      }
+      const name = nameOf(issue);
+      return name.startsWith("SHONIN_")
+        ? `${key} names may not start with SHONIN_, which is reserved; got ${show(name)}`
+        : `${key} names must be letters, digits and "_", with no digit first; got ${show(name)}`;
+    },
+  });
+}
+
+export function size(key: string): z.ZodType<string> {
+  const wording = mustBe(key, 'a size such as "3G"');
+  return z.string(wording).refine((value) => parseSize(value) !== null, wording);
+}
+
+export function duration(key: string): z.ZodType<string> {
+  const wording = mustBe(key, 'a duration such as "90s", "10m" or "2h"');
+  return z
+    .string(wording)
+    .refine((value) => parseDuration(value) !== null, wording)
+    .refine((value) => (parseDuration(value) ?? 0) <= longestDurationMs, mustBe(key, 'at most "576h"'));
+}
+
+export function count(key: string): z.ZodType<number> {
+  return z.int(mustBe(key, "a whole number, 1 or more")).min(1);
+}
+
+export function dollars(key: string): z.ZodType<number> {
+  return z.number(mustBe(key, "a number of dollars above 0, such as 10")).positive();
+}
+
+export function choice<const Value extends string>(key: string, values: readonly Value[]): z.ZodType<Value> {
+  const names = values.map((value) => `"${value}"`).join(", ");
+  return z.enum(values, mustBe(key, values.length > 1 ? `one of ${names}` : names));
+}
+
+/** The name becomes an argument of the agent CLI, which would read a leading "-" as an option. */
+export function modelName(key: string): z.ZodType<string> {
+  const wording = mustBe(key, 'a model name such as "sonnet", with no spaces and no "-" first');
+  return text(key, wording).regex(/^[^\s-]\S*$/, wording);
+}
+
+function text(key: string, wording: Wording): z.ZodString {
+  return z
+    .string(wording)
+    .refine((value) => value.trim() !== "", { ...wording, abort: true })
+    .refine(hasNoNul, `${key} may not contain a NUL character`);
+}
+
+function hasNoNul(value: string): boolean {
+  return !value.includes("\0");
+}
+
+function isInsideRepository(path: string): boolean {
+  if (/^([/\\]|~[/\\]|[a-z]:)/i.test(path)) return false;
+  const parts = path.split(/[/\\]/).filter((part) => part !== "" && part !== ".");
+  return parts.length > 0 && parts.every((part) => part !== ".." && part.toLowerCase() !== ".git");
+}
+
+function mustBe(subject: string, expected: string): Wording {
+  return { error: (issue) => `${subject} must be ${expected}; got ${show(issue.input)}` };
+}
+
+function show(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+  return typeof value === "number" || typeof value === "boolean" ? String(value) : kindOf(value);
+}
+
+function kindOf(value: unknown): string {
+  if (value === undefined) return "nothing";
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "a list";
+  if (value instanceof Date) return "a date";
+  if (typeof value === "string") return "text";
+  return typeof value === "object" ? "a table" : `a ${typeof value}`;
+}

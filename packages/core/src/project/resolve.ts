@@ -1,0 +1,31 @@
+import { defaultSettings, type Settings, type SettingsPatch } from "./settings.ts";
+
+export type SettingsSource = "task" | "project" | "file" | "detected";
+
+export type ResolvedSettings = {
+  settings: Settings;
+  /** The strongest source that set each key. A key that has its default is absent. */
+  sources: Partial<Record<keyof Settings, SettingsSource>>;
+};
+
+const weakestFirst: SettingsSource[] = ["detected", "file", "project", "task"];
+
+export function resolveSettings(layers: Partial<Record<SettingsSource, SettingsPatch>>): ResolvedSettings {
+  let settings = defaultSettings;
+  const sources: ResolvedSettings["sources"] = {};
+  for (const source of weakestFirst) {
+    const patch = withoutUndefined(layers[source] ?? {});
+    settings = patchSettings(settings, patch);
+    for (const key of Object.keys(patch)) sources[key as keyof Settings] = source;
+  }
+  return { settings, sources };
+}
+
+/** `env` merges by name. Every other key, lists included, is replaced. */
+export function patchSettings(settings: Settings, patch: SettingsPatch): Settings {
+  return { ...settings, ...withoutUndefined(patch), env: { ...settings.env, ...patch.env } };
+}
+
+function withoutUndefined(patch: SettingsPatch): SettingsPatch {
+  return Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
+}

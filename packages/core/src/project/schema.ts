@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { efforts } from "./effort.ts";
+import {
+  choice,
+  command,
+  commandPrefixes,
+  count,
+  dollars,
+  duration,
+  environment,
+  modelName,
+  repositoryPaths,
+  size,
+} from "./fields.ts";
+import type { Settings } from "./settings.ts";
+import { unknownKeyMessage } from "./unknown-key.ts";
+
+const shape = {
+  test: command("test", "npm test").describe(
+    "Shell command that runs the tests. `false` declares that there is none, which makes tasks self-checked.",
+  ),
+  setup: command("setup", "npm ci").describe("Shell command that installs dependencies, or `false`."),
+  build: command("build", "npm run build").describe("Shell command run before each test run, or `false`."),
+  copy: repositoryPaths("copy").describe(
+    "Untracked files, such as `.env`, to copy from a local repository into a task's folders. Never committed.",
+  ),
+  env: environment("env").describe("Variables for every step."),
+  testConcurrency: count("testConcurrency").describe("Test runs of this project at once on a machine."),
+  memory: size("memory").describe("Memory cap for each step, such as `3G`."),
+  testTimeout: duration("testTimeout").describe("Time limit for a test run, such as `10m`."),
+  agentTimeout: duration("agentTimeout").describe("Time limit for an agent step, such as `60m`."),
+  maxAttempts: count("maxAttempts").describe("Implement-and-test rounds before a task parks as stalled."),
+  budgetUsd: dollars("budgetUsd").describe("Ceiling in US dollars for a task, over all its steps."),
+  agent: choice("agent", ["claude"]).describe("The agent CLI that does the work."),
+  model: modelName("model").nullable().describe("The agent's model. Null leaves it to the agent CLI."),
+  effort: choice("effort", efforts)
+    .nullable()
+    .describe("The agent's effort. Null leaves it to the agent CLI."),
+  planModel: modelName("planModel").nullable().describe("The model for planning. Null means `model`."),
+  planEffort: choice("planEffort", efforts)
+    .nullable()
+    .describe("The effort for planning. Null means `effort`."),
+  shell: choice("shell", ["project", "any"]).describe(
+    "What the agent may run: `project` (reading, file commands, git, the project's toolchain and `allow`) or `any`.",
+  ),
+  allow: commandPrefixes("allow").describe("More command prefixes that the agent may run."),
+} satisfies { [Key in keyof Settings]: z.ZodType<Settings[Key]> };
+
+// The annotations keep `effort` a plain string, so that a `Settings` value fits wherever these are used.
+export const settingsPatchSchema: z.ZodType<Partial<Settings>, Partial<Settings>> = z
+  .strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys.slice(0, 5).map(unknownKeyMessage).join("\n")
+        : 'settings must be an object such as { "test": "npm test" }',
+  })
+  .partial();
+
+/** Resolved settings. Not strict, so that a client can read a task from a newer daemon. */
+export const settingsSchema: z.ZodType<Settings, Settings> = z.object(shape);
