@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { parseDuration, parseSize } from "./units.ts";
 
+type Field<Value> = z.ZodType<Value, Value>;
 type Wording = { error: (issue: { input?: unknown }) => string };
 
 // A Node timer of more than 2^31 ms, a little under 25 days, fires at once.
 const longestDurationMs = 24 * 24 * 3_600_000;
 
-export function command(key: string, example: string): z.ZodType<string | false> {
+export function command(key: string, example: string): Field<string | false> {
   const wording = mustBe(key, `a shell command such as "${example}", or false for none`);
   const line = text(key, wording).refine((value) => !/^\s*false\s*$/i.test(value), {
     error: `${key} must be false without quotes to mean none; got "false", a command that always fails`,
@@ -14,7 +15,7 @@ export function command(key: string, example: string): z.ZodType<string | false>
   return z.union([line, z.literal(false)], wording);
 }
 
-export function commandPrefixes(key: string): z.ZodType<string[]> {
+export function commandPrefixes(key: string): Field<string[]> {
   const prefix = text(
     key,
     mustBe(`each entry of ${key}`, 'the start of a command, such as "docker compose"'),
@@ -22,14 +23,14 @@ export function commandPrefixes(key: string): z.ZodType<string[]> {
   return z.array(prefix, mustBe(key, 'a list such as ["docker compose"]'));
 }
 
-export function repositoryPaths(key: string): z.ZodType<string[]> {
+export function repositoryPaths(key: string): Field<string[]> {
   const wording = mustBe(`each entry of ${key}`, 'a relative path inside the repository, such as ".env"');
   const path = text(key, wording).refine(isInsideRepository, wording);
   return z.array(path, mustBe(key, 'a list such as [".env"]'));
 }
 
 /** Values may be secrets, so no message repeats one. */
-export function environment(key: string): z.ZodType<Record<string, string>> {
+export function environment(key: string): Field<Record<string, string>> {
   const nameOf = (issue: { path?: PropertyKey[] }): string => String(issue.path?.at(-1)).split("=")[0] ?? "";
   const value = z
     .string({
@@ -49,12 +50,12 @@ export function environment(key: string): z.ZodType<Record<string, string>> {
   });
 }
 
-export function size(key: string): z.ZodType<string> {
+export function size(key: string): Field<string> {
   const wording = mustBe(key, 'a size such as "3G"');
   return z.string(wording).refine((value) => parseSize(value) !== null, wording);
 }
 
-export function duration(key: string): z.ZodType<string> {
+export function duration(key: string): Field<string> {
   const wording = mustBe(key, 'a duration such as "90s", "10m" or "2h"');
   return z
     .string(wording)
@@ -62,21 +63,21 @@ export function duration(key: string): z.ZodType<string> {
     .refine((value) => (parseDuration(value) ?? 0) <= longestDurationMs, mustBe(key, 'at most "576h"'));
 }
 
-export function count(key: string): z.ZodType<number> {
+export function count(key: string): Field<number> {
   return z.int(mustBe(key, "a whole number, 1 or more")).min(1);
 }
 
-export function dollars(key: string): z.ZodType<number> {
+export function dollars(key: string): Field<number> {
   return z.number(mustBe(key, "a number of dollars above 0, such as 10")).positive();
 }
 
-export function choice<const Value extends string>(key: string, values: readonly Value[]): z.ZodType<Value> {
+export function choice<const Value extends string>(key: string, values: readonly Value[]): Field<Value> {
   const names = values.map((value) => `"${value}"`).join(", ");
-  return z.enum(values, mustBe(key, values.length > 1 ? `one of ${names}` : names));
+  return z.literal(values, mustBe(key, values.length > 1 ? `one of ${names}` : names));
 }
 
 /** The name becomes an argument of the agent CLI, which would read a leading "-" as an option. */
-export function modelName(key: string): z.ZodType<string> {
+export function modelName(key: string): Field<string> {
   const wording = mustBe(key, 'a model name such as "sonnet", with no spaces and no "-" first');
   return text(key, wording).regex(/^[^\s-]\S*$/, wording);
 }
