@@ -1,0 +1,37 @@
+import { parse } from "smol-toml";
+
+/** A commit's tracked paths, and the text of those among `detectionFiles`. */
+export type Repository = { paths: string[]; contents: Record<string, string> };
+
+export type Detection = { toolchain: string; test?: string; setup?: string };
+
+export type Table = Record<string, unknown>;
+
+export function hasFile(repo: Repository, ...paths: string[]): boolean {
+  return paths.some((path) => repo.paths.includes(path));
+}
+
+export function readText(repo: Repository, path: string): string {
+  return (repo.contents[path] ?? "").replace(/^\ufeff/, "");
+}
+
+/** A malformed manifest reads as empty: mending it may be the very task. */
+export function readManifest(repo: Repository, path: string): Table {
+  try {
+    const text = readText(repo, path);
+    return tableAt(path.endsWith(".json") ? JSON.parse(text) : parse(text));
+  } catch {
+    return {};
+  }
+}
+
+/** The table under these keys, or an empty one. */
+export function tableAt(value: unknown, ...keys: string[]): Table {
+  const table = typeof value === "object" && value !== null ? (value as Table) : {};
+  const [key, ...rest] = keys;
+  return key === undefined ? table : tableAt(table[key], ...rest);
+}
+
+export function hasEntries(value: unknown): boolean {
+  return Object.keys(tableAt(value)).length > 0;
+}

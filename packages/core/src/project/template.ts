@@ -1,0 +1,52 @@
+import { stringify } from "smol-toml";
+import { defaultSettings, type Settings, type SettingsPatch } from "./settings.ts";
+
+type Entry<Key extends keyof Settings> = { note: string; example?: NonNullable<Settings[Key]> };
+
+/** An entry with no example shows its default. */
+const entries: { [Key in keyof Settings]: Entry<Key> } = {
+  test: { note: "Runs the tests. With false, tasks are only self-checked.", example: "npm test" },
+  setup: { note: "Installs dependencies in a fresh clone, or false.", example: "npm ci" },
+  build: { note: "Runs before each test run.", example: "npm run build" },
+  copy: {
+    note: "Untracked files to copy into a task's folders. They are never committed.",
+    example: [".env"],
+  },
+  env: {
+    note: "Variables for every step. This file is committed: keep secrets out.",
+    example: { TZ: "UTC" },
+  },
+  testConcurrency: { note: "Test runs of this project at once on a machine. Each gets $SHONIN_SLOT." },
+  memory: { note: "Memory cap for each step." },
+  testTimeout: { note: "Time limit for a test run." },
+  agentTimeout: { note: "Time limit for an agent step." },
+  maxAttempts: { note: "Implement-and-test rounds before a task parks as stalled." },
+  budgetUsd: { note: "Ceiling in US dollars for a task, over all its steps." },
+  agent: { note: "The agent CLI that does the work." },
+  model: { note: "The model, in place of the agent CLI's own choice.", example: "sonnet" },
+  effort: { note: "The effort: low, medium, high, xhigh or max.", example: "medium" },
+  planModel: { note: "Another model for planning.", example: "opus" },
+  planEffort: { note: "Another effort for planning.", example: "high" },
+  shell: { note: 'What the agent may run: "project" (file commands, git and the toolchain) or "any".' },
+  allow: { note: "More command prefixes that the agent may run.", example: ["docker compose"] },
+};
+
+const header = "# Settings for shonin. Tasks read this file from their base commit, so commit each change.";
+
+/** The text of a new shonin.toml: what was detected is set, and every other key is a commented example. */
+export function settingsTemplate(detected: SettingsPatch): string {
+  const blocks = (Object.keys(entries) as (keyof Settings)[]).map((key) => {
+    const { note, example = defaultSettings[key] } = entries[key];
+    const value = detected[key] ?? null;
+    const isSet = value !== null && !(typeof value === "object" && Object.keys(value).length === 0);
+    return `# ${note}\n${isSet ? "" : "# "}${key} = ${formatValue(isSet ? value : example)}`;
+  });
+  return `${[header, ...blocks].join("\n\n")}\n`;
+}
+
+/** Tables are written inline, since an `[env]` header would take in every key below it. */
+function formatValue(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(formatValue).join(", ")}]`;
+  if (typeof value === "object") return `{ ${stringify(value).trim().split("\n").join(", ")} }`;
+  return stringify({ value }).trim().slice("value = ".length);
+}

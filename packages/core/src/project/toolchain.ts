@@ -1,0 +1,57 @@
+import type { Settings } from "./settings.ts";
+
+const node = ["node", "npm", "npx", "tsc", "tsx", "vitest", "jest", "mocha", "eslint", "prettier", "biome"];
+const python = ["python", "python3", "pip", "pip3", "pytest", "ruff", "mypy", "black"];
+
+/** Naming one of `programs` allows all of them, and `also`. */
+const toolchains: { programs: string[]; also?: string[] }[] = [
+  { programs: node },
+  { programs: ["pnpm", "pnpx"], also: node },
+  { programs: ["yarn"], also: node },
+  { programs: ["bun", "bunx"], also: node },
+  { programs: ["deno"] },
+  { programs: python },
+  { programs: ["uv", "uvx"], also: python },
+  { programs: ["poetry"], also: python },
+  { programs: ["tox"], also: python },
+  { programs: ["cargo", "rustc", "rustfmt"] },
+  { programs: ["go", "gofmt"] },
+  { programs: ["php", "composer", "phpunit", "pest", "phpstan"] },
+  { programs: ["make"], also: ["cc", "c++", "gcc", "g++", "clang", "clang++"] },
+  { programs: ["cmake", "ctest", "ninja"], also: ["make"] },
+  { programs: ["ruby", "bundle", "rake", "rspec", "rails"] },
+  { programs: ["mvn", "mvnw", "gradle", "gradlew", "java", "javac"] },
+  { programs: ["dotnet"] },
+  { programs: ["mix", "elixir"] },
+];
+
+const wrappers = new Set(["env", "exec", "time", "timeout", "nice", "cross-env", "corepack", "xvfb-run"]);
+
+/**
+ * The programs that the agent may run under `shell = "project"`. Only language toolchains count:
+ * a setup command that names `curl`, `docker` or `rm` does not hand those to the agent.
+ */
+export function toolchainCommands(settings: Pick<Settings, "test" | "setup" | "build">): string[] {
+  const named = [settings.test, settings.setup, settings.build].flatMap((line) =>
+    line ? programsIn(line) : [],
+  );
+  const allowed = named.flatMap((name) => {
+    const unversioned = name.replace(/^(python|pip|php)[\d.]+$/, "$1");
+    const toolchain = toolchains.find(({ programs }) => programs.includes(unversioned));
+    return toolchain ? [name, ...toolchain.programs, ...(toolchain.also ?? [])] : [];
+  });
+  return [...new Set(allowed)];
+}
+
+function programsIn(line: string): string[] {
+  const programs: string[] = [];
+  let expectsProgram = true;
+  for (const word of line.match(/[;&|()\n]|(?:"[^"]*"|'[^']*'|[^\s;&|()"'])+/g) ?? []) {
+    if (/^[;&|()\n]$/.test(word)) expectsProgram = true;
+    else if (expectsProgram && !wrappers.has(word) && !/^(\w+=|[-\d])/.test(word)) {
+      programs.push(word.replace(/["']/g, "").replace(/^.*\//, ""));
+      expectsProgram = false;
+    }
+  }
+  return programs;
+}
