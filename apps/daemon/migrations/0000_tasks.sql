@@ -1,0 +1,67 @@
+CREATE SCHEMA "shonin";
+--> statement-breakpoint
+CREATE TABLE "shonin"."counters" (
+	"name" text PRIMARY KEY NOT NULL,
+	"value" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "shonin"."events" (
+	"task_id" text NOT NULL,
+	"seq" integer NOT NULL,
+	"position" bigint,
+	"json" text NOT NULL,
+	CONSTRAINT "events_task_id_seq_pk" PRIMARY KEY("task_id","seq")
+);
+--> statement-breakpoint
+CREATE TABLE "shonin"."projects" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"repo" text NOT NULL,
+	"settings" jsonb NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "shonin"."snapshots" (
+	"task_id" text NOT NULL,
+	"commit" text NOT NULL,
+	"bundle" "bytea" NOT NULL,
+	CONSTRAINT "snapshots_task_id_commit_pk" PRIMARY KEY("task_id","commit")
+);
+--> statement-breakpoint
+CREATE TABLE "shonin"."tasks" (
+	"id" text PRIMARY KEY NOT NULL,
+	"number" bigint GENERATED ALWAYS AS IDENTITY (sequence name "shonin"."tasks_number_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"project" text NOT NULL,
+	"record" jsonb NOT NULL,
+	"state" text NOT NULL,
+	"lease_token" integer,
+	"due_at" timestamp with time zone,
+	"last_seq" integer NOT NULL,
+	"environment" jsonb NOT NULL,
+	"idempotency_key" text,
+	"request_hash" text,
+	CONSTRAINT "tasks_idempotency_key_unique" UNIQUE("idempotency_key")
+);
+--> statement-breakpoint
+CREATE TABLE "shonin"."tokens" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"hash" text NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "tokens_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "shonin"."workers" (
+	"id" text PRIMARY KEY NOT NULL,
+	"seen_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE "shonin"."events" ADD CONSTRAINT "events_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "shonin"."snapshots" ADD CONSTRAINT "snapshots_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "shonin"."tasks" ADD CONSTRAINT "tasks_project_projects_id_fk" FOREIGN KEY ("project") REFERENCES "shonin"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE UNIQUE INDEX "events_by_position" ON "shonin"."events" USING btree ("position") WHERE position is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX "tasks_by_number" ON "shonin"."tasks" USING btree ("number");--> statement-breakpoint
+CREATE INDEX "tasks_by_state" ON "shonin"."tasks" USING btree ("state","number");--> statement-breakpoint
+CREATE INDEX "tasks_by_project" ON "shonin"."tasks" USING btree ("project","number");--> statement-breakpoint
+CREATE INDEX "tasks_due" ON "shonin"."tasks" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
+CREATE INDEX "tasks_leased" ON "shonin"."tasks" USING btree ("id") WHERE lease_token is not null;

@@ -1,0 +1,108 @@
+import type { SettingsPatch } from "@shonin/core/project/settings";
+import type { TaskRecord } from "@shonin/core/task/record";
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  customType,
+  index,
+  integer,
+  jsonb,
+  pgSchema,
+  primaryKey,
+  text,
+  timestamp,
+  uniqueIndex,
+} from "drizzle-orm/pg-core";
+
+// BullMQ's tables share the database, and one of them is called `event`.
+export const shonin = pgSchema("shonin");
+
+const bytes = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
+const moment = (name: string) => timestamp(name, { withTimezone: true, mode: "date" });
+
+export const projects = shonin.table("projects", {
+  id: text("id").primaryKey(),
+  name: text("name").notNull(),
+  repo: text("repo").notNull(),
+  settings: jsonb("settings").$type<SettingsPatch>().notNull(),
+  createdAt: moment("created_at").notNull().defaultNow(),
+});
+
+export const tasks = shonin.table(
+  "tasks",
+  {
+    id: text("id").primaryKey(),
+    /** Orders lists, and is their cursor. */
+    number: bigint("number", { mode: "number" }).notNull().generatedAlwaysAsIdentity(),
+    project: text("project")
+      .notNull()
+      .references(() => projects.id),
+    /** The fold of the task's lifecycle events. The three columns beneath it are copies, for queries. */
+    record: jsonb("record").$type<TaskRecord>().notNull(),
+    state: text("state").notNull(),
+    leaseToken: integer("lease_token"),
+    /** When the next step may start, or null if none is to be queued. */
+    dueAt: moment("due_at"),
+    lastSeq: integer("last_seq").notNull(),
+    /** The project's secret variables and the submitter's toolchain. No event or answer holds them. */
+    environment: jsonb("environment").$type<Record<string, string>>().notNull(),
+    idempotencyKey: text("idempotency_key").unique(),
+    requestHash: text("request_hash"),
+  },
+  (table) => [
+    uniqueIndex("tasks_by_number").on(table.number),
+    index("tasks_by_state").on(table.state, table.number),
+    index("tasks_by_project").on(table.project, table.number),
+    index("tasks_due").on(table.dueAt).where(sql`due_at is not null`),
+    index("tasks_leased").on(table.id).where(sql`lease_token is not null`),
+  ],
+);
+
+export const events = shonin.table(
+  "events",
+  {
+    taskId: text("task_id")
+      .notNull()
+      .references(() => tasks.id),
+    seq: integer("seq").notNull(),
+    /** The place among all tasks' lifecycle events, in commit order. Null for output. */
+    position: bigint("position", { mode: "number" }),
+    /** Kept as text, so that it is sent as it was stored, with any fields that this version does not know. */
+    json: text("json").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.taskId, table.seq] }),
+    uniqueIndex("events_by_position").on(table.position).where(sql`position is not null`),
+  ],
+);
+
+/** A sequence hands out numbers in the order of asking, with gaps. A locked row does so in commit order. */
+export const counters = shonin.table("counters", {
+  name: text("name").primaryKey(),
+  value: bigint("value", { mode: "number" }).notNull(),
+});
+
+/** Each snapshot as a git bundle from its base, so that the work outlives the folders that it was made in. */
+export const snapshots = shonin.table(
+  "snapshots",
+  {
+    taskId: text("task_id")
+      .notNull()
+      .references(() => tasks.id),
+    commit: text("commit").notNull(),
+    bundle: bytes("bundle").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.commit] })],
+);
+
+export const tokens = shonin.table("tokens", {
+  id: text("id").primaryKey(),
+  name: text("name").notNull(),
+  hash: text("hash").notNull().unique(),
+  createdAt: moment("created_at").notNull().defaultNow(),
+});
+
+export const workers = shonin.table("workers", {
+  id: text("id").primaryKey(),
+  seenAt: moment("seen_at").notNull(),
+});

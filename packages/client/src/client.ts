@@ -1,0 +1,65 @@
+import type { EndFrame, LifecycleEvent, TaskEvent } from "@shonin/core/api/events";
+import type { Approve, CreateProject, CreateTask, Reply, UpdateProject } from "@shonin/core/api/requests";
+import type { DryRun, Health, Page, Project, Snapshot, Status } from "@shonin/core/api/responses";
+import type { Task } from "@shonin/core/api/task";
+import { type Connection, type Request, send } from "./request.ts";
+import { type FollowOptions, follow } from "./stream.ts";
+
+type PageQuery = { cursor?: string; limit?: number };
+
+export type Client = ReturnType<typeof createClient>;
+
+/** The REST and SSE API, for Node and the browser. A task's id may be any unique prefix. */
+export function createClient(connection: Connection) {
+  const json = async <Answer>(request: Request): Promise<Answer> => (await send(connection, request)).json();
+  const get = <Answer>(path: string, query?: Request["query"]): Promise<Answer> => json({ path, query });
+  const post = <Answer>(path: string, body: object): Promise<Answer> => json({ method: "POST", path, body });
+  const task = (id: string): string => `/v1/tasks/${encodeURIComponent(id)}`;
+  const project = (id: string): string => `/v1/projects/${encodeURIComponent(id)}`;
+
+  return {
+    health: (): Promise<Health> => get("/healthz"),
+    status: (): Promise<Status> => get("/v1/status"),
+
+    listProjects: (query?: PageQuery & { repo?: string }): Promise<Page<Project>> =>
+      get("/v1/projects", query),
+    getProject: (id: string): Promise<Project> => get(project(id)),
+    createProject: (body: CreateProject): Promise<Project> => post("/v1/projects", body),
+    updateProject: (id: string, body: UpdateProject): Promise<Project> =>
+      json({ method: "PATCH", path: project(id), body }),
+
+    /** What such a task would run and bill, without making one. */
+    dryRun: (body: Omit<CreateTask, "prompt">): Promise<DryRun> => post("/v1/tasks/dry-run", body),
+    createTask: (body: CreateTask, idempotencyKey?: string): Promise<Task> => {
+      const headers = idempotencyKey ? { "idempotency-key": idempotencyKey } : undefined;
+      return json({ method: "POST", path: "/v1/tasks", body, headers });
+    },
+    /** Newest first. */
+    listTasks: (query?: PageQuery & { state?: string; project?: string }): Promise<Page<Task>> =>
+      get("/v1/tasks", query),
+    getTask: (id: string): Promise<Task> => get(task(id)),
+
+    approve: (id: string, body: Approve): Promise<Task> => post(`${task(id)}/approve`, body),
+    revise: (id: string, note: string): Promise<Task> => post(`${task(id)}/revise`, { note }),
+    reply: (id: string, body: Reply): Promise<Task> => post(`${task(id)}/reply`, body),
+    cancel: (id: string): Promise<Task> => post(`${task(id)}/cancel`, {}),
+
+    snapshot: (id: string, commit?: string): Promise<Snapshot> => get(`${task(id)}/snapshot`, { commit }),
+    /** These three can be large, so the caller reads the body: JSON Lines, a patch, and a git bundle. */
+    log: (id: string): Promise<Response> => send(connection, { path: `${task(id)}/log` }),
+    diff: (id: string, commit?: string): Promise<Response> =>
+      send(connection, { path: `${task(id)}/diff`, query: { commit } }),
+    bundle: (id: string, commit?: string): Promise<Response> =>
+      send(connection, { path: `${task(id)}/bundle`, query: { commit } }),
+
+    /** Replays, then follows, through lost connections, with no gap or repeat. The last frame is `end`. */
+    followTask: (
+      id: string,
+      options: FollowOptions & { until?: "settled" } = {},
+    ): AsyncGenerator<TaskEvent | EndFrame> =>
+      follow(connection, { path: `${task(id)}/events`, query: { until: options.until } }, options),
+    /** The lifecycle events of all tasks. Here `seq` counts across tasks, and `taskSeq` within one. */
+    followAll: (options: FollowOptions = {}): AsyncGenerator<LifecycleEvent & { taskSeq: number }> =>
+      follow(connection, { path: "/v1/events" }, options),
+  };
+}

@@ -1,0 +1,65 @@
+import type { Problem } from "@shonin/core/api/responses";
+
+export type Connection = {
+  /** A function is asked before each request, so that a stream can find a daemon that came back on another port. */
+  url: string | (() => string | Promise<string>);
+  token?: string;
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+};
+
+export type Request = {
+  method?: "GET" | "POST" | "PATCH" | "DELETE";
+  path: string;
+  query?: Record<string, string | number | undefined>;
+  body?: object;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+};
+
+/** The daemon answered, and refused. The message is its problem's `detail`. */
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(status: number, detail: string) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+/** No answer came. */
+export class UnreachableError extends Error {}
+
+export async function send(connection: Connection, request: Request): Promise<Response> {
+  const { method = "GET", body, signal } = request;
+  const origin = typeof connection.url === "string" ? connection.url : await connection.url();
+  const headers = {
+    ...(connection.token && { authorization: `Bearer ${connection.token}` }),
+    ...(body && { "content-type": "application/json" }),
+    ...request.headers,
+  };
+  const url = origin.replace(/\/+$/, "") + request.path + queryString(request.query);
+
+  const response = await (connection.fetch ?? fetch)(url, {
+    method,
+    headers,
+    body: body && JSON.stringify(body),
+    signal,
+  }).catch((cause: unknown) => {
+    signal?.throwIfAborted();
+    throw new UnreachableError(`No daemon answers at ${origin}.`, { cause });
+  });
+  if (response.ok) return response;
+
+  const problem: Partial<Problem> | null = await response.json().catch(() => null);
+  throw new ApiError(
+    response.status,
+    problem?.detail ?? `${origin} answered ${response.status}, and not as shonin does.`,
+  );
+}
+
+function queryString(query: Request["query"] = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  return given.length === 0
+    ? ""
+    : `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+}

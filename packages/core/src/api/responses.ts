@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { settingsPatchSchema, settingsSchema } from "../project/schema.ts";
+import { agentSchema, baseSchema, sourcesSchema } from "./task.ts";
+
+export const pageOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), next: z.string().nullable() });
+
+export const problemSchema = z
+  .object({ type: z.string(), title: z.string(), status: z.int(), detail: z.string() })
+  .meta({ id: "Problem" });
+
+export const projectSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    repo: z.string(),
+    settings: settingsPatchSchema.describe("The project's own record. The values in `env` are hidden."),
+  })
+  .meta({ id: "Project" });
+
+const agentStatusSchema = agentSchema.extend({
+  problem: z.string().nullable().describe("What stops the agent from working, with the fix."),
+});
+
+export const dryRunSchema = z
+  .object({
+    base: baseSchema,
+    settings: settingsSchema,
+    sources: sourcesSchema,
+    notices: z.array(z.string()),
+    agent: agentStatusSchema,
+  })
+  .meta({ id: "DryRun" });
+
+export const snapshotSchema = z
+  .object({
+    commit: z.string(),
+    files: z.array(
+      z.object({
+        path: z.string(),
+        status: z.enum(["added", "modified", "deleted", "renamed"]),
+        from: z.string().optional(),
+        added: z.int().nullable().describe("Lines, or null for a binary file."),
+        removed: z.int().nullable(),
+      }),
+    ),
+  })
+  .meta({ id: "Snapshot" });
+
+export const healthSchema = z.object({ status: z.literal("ok"), version: z.string() });
+
+export const statusSchema = z
+  .object({
+    version: z.string(),
+    database: z.enum(["embedded", "postgres"]),
+    queue: z.enum(["postgres", "redis"]),
+    containment: z
+      .enum(["systemd", "watchdog"])
+      .nullable()
+      .describe("Null where this process runs no worker."),
+    busyTasks: z.int().describe("Tasks with a step running or queued."),
+    agent: agentStatusSchema,
+  })
+  .meta({ id: "Status" });
+
+export type Page<Item> = { items: Item[]; next: string | null };
+export type Problem = z.infer<typeof problemSchema>;
+export type Project = z.infer<typeof projectSchema>;
+export type DryRun = z.infer<typeof dryRunSchema>;
+export type Snapshot = z.infer<typeof snapshotSchema>;
+export type Health = z.infer<typeof healthSchema>;
+export type Status = z.infer<typeof statusSchema>;

@@ -1,0 +1,32 @@
+import type { Task } from "../api/task.ts";
+import type { ParkReason } from "./states.ts";
+
+/** For each reason to park: a heading, and what a person can do about it. No park is a dead end. */
+export const parkAdvice: Record<ParkReason, { title: string; next: string }> = {
+  question: { title: "The agent asks", next: "Reply with an answer." },
+  blocked: { title: "The agent says that it is blocked", next: "Reply with what it needs, or cancel." },
+  stalled: {
+    title: "The attempts have stalled",
+    next: "Reply with a hint or another test command, or fetch the unverified work.",
+  },
+  budget: { title: "The budget is spent", next: "Reply with a higher budget to go on." },
+  no_change: { title: "Nothing changed", next: "Reply with what is missing, or cancel." },
+  setup: {
+    title: "Something is not set up",
+    next: "Mend it and reply, or reply with other settings. The step runs again.",
+  },
+  agent_error: { title: "The agent stopped with an error", next: "Reply to try again." },
+  evidence: { title: "The evidence needs a look", next: "Accept the commit, or reply to send it back." },
+  delivery: {
+    title: "The branch could not be pushed",
+    next: "Mend the repository, and reply to push again.",
+  },
+  interrupted: { title: "The step was interrupted", next: "Reply to run it again." },
+};
+
+/** An unknown cost is never shown as zero, and a subscription's is never shown as a bill. */
+export function describeCost({ costUsd, agent }: Pick<Task, "costUsd" | "agent">): string {
+  if (costUsd === null) return "cost not reported yet";
+  const dollars = costUsd > 0 && costUsd < 0.005 ? "<$0.01" : `$${costUsd.toFixed(2)}`;
+  return agent.billing === "subscription" ? `${dollars} API equivalent, not billed` : dollars;
+}

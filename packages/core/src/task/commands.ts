@@ -1,0 +1,40 @@
+import type { Failure } from "../api/events.ts";
+import type { Parked, Task, TestRun } from "../api/task.ts";
+import type { SettingsPatch } from "../project/settings.ts";
+
+export type Command = Decision | Claim | (Report & { token: number });
+
+/** What a person can do. */
+export type Decision = { by: string } & (
+  | { type: "approve"; planHash: string; settings?: SettingsPatch }
+  | { type: "revise"; note: string }
+  | { type: "reply"; text?: string; settings?: SettingsPatch }
+  | { type: "cancel" }
+);
+
+export type Claim = { type: "claim"; ticket: number; worker: string };
+
+/** What the holder of a lease can say. */
+export type Report = Progress | StepResult;
+
+export type Progress =
+  | { type: "start_agent"; agent: Task["agent"]; conversation: string }
+  | { type: "report_cost"; conversationCostUsd: number }
+  | { type: "record_snapshot"; commit: string; tree: string; isEmpty: boolean }
+  | { type: "wait_for_slot" }
+  | { type: "take_slot" };
+
+/** Each of these ends the step. */
+export type StepResult =
+  | { type: "propose_plan"; text: string; hash: string }
+  | { type: "finish_attempt" }
+  | { type: "report_tests"; run: TestRun; failure: Failure | null; setupProblem: string | null }
+  | { type: "finish_self_check" }
+  | { type: "deliver"; branch: string; commit: string }
+  | { type: "wait_for_rate_limit"; until: string }
+  | ({ type: "park" } & Parked)
+  | { type: "release" }
+  | { type: "lose" };
+
+/** A command that does not fit the task as it now stands. Nothing was changed. */
+export class Refusal extends Error {}

@@ -1,0 +1,93 @@
+import type { Change } from "../api/events.ts";
+import { type Claim, Refusal, type Report } from "./commands.ts";
+import { budgetSpent, decideAfterTests, nothingChanged } from "./loop.ts";
+import { nextStep } from "./next-step.ts";
+import type { TaskRecord } from "./record.ts";
+import type { Step } from "./states.ts";
+
+/** The steps that may send each report. One that is not listed may come from any. */
+const senders: Partial<Record<Report["type"], Step[]>> = {
+  start_agent: ["plan", "implement", "self_check"],
+  propose_plan: ["plan"],
+  record_snapshot: ["implement", "self_check"],
+  finish_attempt: ["implement"],
+  report_tests: ["verify"],
+  finish_self_check: ["self_check"],
+  deliver: ["deliver"],
+};
+
+export function decideClaim(task: TaskRecord, { ticket, worker }: Claim): Change[] {
+  const next = nextStep(task);
+  if (next?.ticket !== ticket) throw new Refusal(`Task ${task.id} has moved on from that step.`);
+  const costsMoney = senders.start_agent?.includes(next.step);
+  if (costsMoney && (task.costUsd ?? 0) >= task.settings.budgetUsd)
+    return [{ type: "parked", ...budgetSpent(task) }];
+  return [{ type: "step_started", step: next.step, token: ticket, worker }];
+}
+
+export function decideForStep(task: TaskRecord, report: Report & { token: number }): Change[] {
+  const { step, lease, snapshot, checked, conversation, interruption } = task.machine;
+  if (lease?.token !== report.token) throw new Refusal(`That step no longer holds task ${task.id}.`);
+  if (senders[report.type]?.includes(step) === false)
+    throw new Refusal(`A ${step} step cannot ${report.type}.`);
+
+  switch (report.type) {
+    case "start_agent":
+      return [{ type: "agent_started", agent: report.agent, conversation: report.conversation }];
+
+    case "report_cost": {
+      // The figure is for the whole conversation, and it falls when a killed turn drops out of it.
+      const added = Math.max(0, report.conversationCostUsd - (conversation?.costUsd ?? 0));
+      const costUsd = Math.round(((task.costUsd ?? 0) + added) * 1e6) / 1e6;
+      return [{ type: "cost_reported", costUsd, conversationCostUsd: report.conversationCostUsd }];
+    }
+
+    case "record_snapshot":
+      return [{ type: "snapshot_taken", commit: report.commit, tree: report.tree, isEmpty: report.isEmpty }];
+
+    case "wait_for_slot":
+      return [{ type: "waiting_began", for: "test_slot", until: null }];
+
+    case "take_slot":
+      return [{ type: "waiting_ended" }];
+
+    case "propose_plan": {
+      const revision = (task.plan?.revision ?? 0) + 1;
+      return [{ type: "plan_proposed", plan: { text: report.text, hash: report.hash, revision } }];
+    }
+
+    case "finish_attempt":
+      if (!snapshot) throw new Refusal("An attempt ends with a snapshot, and there is none.");
+      return [{ type: "implemented", attempt: task.attempts + 1 }];
+
+    case "report_tests":
+      return decideAfterTests(task, report);
+
+    case "finish_self_check":
+      if (snapshot?.isEmpty) return [{ type: "parked", ...nothingChanged }];
+      return [{ type: "checked", verification: { kind: "self" } }];
+
+    case "deliver":
+      if (!checked || report.commit !== snapshot?.commit)
+        throw new Refusal("Only the checked commit is delivered.");
+      return [{ type: "done", branch: report.branch, commit: report.commit, verification: checked }];
+
+    case "wait_for_rate_limit":
+      return [{ type: "waiting_began", for: "rate_limit", until: report.until }];
+
+    case "park":
+      return [{ type: "parked", reason: report.reason, message: report.message }];
+
+    case "release":
+      return [{ type: "step_released", step }];
+
+    case "lose": {
+      if (interruption !== "lost") return [{ type: "step_lost", step }];
+      const message = `The ${step} step was cut off twice, because the process that ran it died.`;
+      return [
+        { type: "step_lost", step },
+        { type: "parked", reason: "interrupted", message },
+      ];
+    }
+  }
+}

@@ -1,0 +1,170 @@
+import type { Change, Stamp } from "../api/events.ts";
+import type { Parked, Task } from "../api/task.ts";
+import { patchSettings } from "../project/resolve.ts";
+import type { Settings } from "../project/settings.ts";
+import { readVerification } from "../verification/read.ts";
+import { nothingSpent } from "./begin.ts";
+import { countIdenticalFailures } from "./loop.ts";
+import type { Machine, TaskRecord } from "./record.ts";
+import { type Step, stateDuring } from "./states.ts";
+
+type Event = Change & Stamp;
+type Update = Partial<Task> & { machine?: Partial<Machine> };
+
+/** The task after one more event. An event of a type that this version does not know changes nothing. */
+export function evolve(task: TaskRecord, event: Event): TaskRecord {
+  const update = updateFor(task, event);
+  if (!update) return task;
+  const machine = { ...task.machine, ...update.machine };
+  return { ...task, ...update, updatedAt: event.at, seq: event.seq, machine };
+}
+
+function updateFor(task: TaskRecord, event: Event): Update | null {
+  const { machine } = task;
+  switch (event.type) {
+    case "step_started":
+      return {
+        state: stateDuring[event.step],
+        waiting: null,
+        machine: { lease: { token: event.token, worker: event.worker } },
+      };
+    case "step_released":
+      return queue(task, machine.step, { interruption: machine.interruption ?? "released" });
+    case "step_lost":
+      return queue(task, machine.step, { interruption: "lost" });
+
+    case "agent_started": {
+      const isSame = machine.conversation?.id === event.conversation;
+      return {
+        agent: event.agent,
+        machine: isSame ? {} : { conversation: { id: event.conversation, costUsd: 0 } },
+      };
+    }
+    case "cost_reported": {
+      const conversation = machine.conversation && {
+        ...machine.conversation,
+        costUsd: event.conversationCostUsd,
+      };
+      return { costUsd: event.costUsd, machine: { conversation } };
+    }
+
+    case "plan_proposed":
+      return { state: "awaiting_approval", plan: event.plan, machine: { lease: null, ...heard(machine) } };
+    case "plan_sent_back":
+      return queue(task, "plan", {
+        notes: [...machine.notes, { kind: "revision", text: event.note, isNew: true }],
+      });
+    case "plan_approved":
+      return { ...queue(task, "implement"), approval: { hash: event.hash, by: event.by, at: event.at } };
+
+    case "settings_changed": {
+      const settings = patchSettings(task.settings, event.settings);
+      const changed = Object.keys(event.settings).map((key) => [key, "task" as const]);
+      const step = stateDuring[machine.step] === "verifying" ? checkingStep(settings) : machine.step;
+      const sources = { ...task.sources, ...Object.fromEntries(changed) };
+      return { settings, sources, verification: null, machine: { step, checked: null } };
+    }
+
+    case "snapshot_taken": {
+      const { commit, tree, isEmpty } = event;
+      return { commit, machine: { snapshot: { commit, tree, isEmpty }, checked: null } };
+    }
+    case "implemented": {
+      const spent = { ...machine.spent, attempts: machine.spent.attempts + 1 };
+      return {
+        ...queue(task, checkingStep(task.settings), { spent, ...heard(machine) }),
+        attempts: event.attempt,
+      };
+    }
+    case "tests_finished": {
+      const { failure } = event;
+      const lastFailure = failure && { ...failure, tree: machine.snapshot?.tree ?? "", isNew: true };
+      const spent = {
+        ...machine.spent,
+        identicalFailures: failure ? countIdenticalFailures(task, failure) : 0,
+      };
+      return { testRuns: [...task.testRuns, event.run], machine: { lastFailure, spent } };
+    }
+    case "effort_raised":
+      return { machine: { spent: { ...machine.spent, raisedEffort: event.effort } } };
+    case "handed_back":
+      return queue(task, "implement");
+    case "checked":
+      return queue(task, "deliver", { checked: event.verification });
+    case "done": {
+      const { branch, commit } = event;
+      const verification = readVerification(event.verification, commit, task.testRuns);
+      return {
+        state: "done",
+        branch,
+        commit,
+        verification,
+        machine: { lease: null, pushed: { branch, commit } },
+      };
+    }
+
+    case "parked": {
+      const parked: Parked = { reason: event.reason, message: event.message };
+      const hasAnswered = event.reason === "question" || event.reason === "blocked";
+      return {
+        state: "needs_human",
+        parked,
+        waiting: null,
+        machine: { lease: null, ...(hasAnswered && heard(machine)) },
+      };
+    }
+    case "replied": {
+      const step = stepAfterReply(task);
+      const notes = [...machine.notes];
+      if (event.text !== null) notes.push({ kind: "reply", text: event.text, isNew: true });
+      const checked = step === "deliver" ? machine.checked : null;
+      return {
+        ...queue(task, step, { notes, checked, spent: nothingSpent }),
+        verification: null,
+        branch: null,
+      };
+    }
+
+    case "waiting_began": {
+      const waiting = { for: event.for, until: event.until };
+      // A test slot frees up soon. A rate limit can last for days, so no worker is held through one.
+      if (event.for === "test_slot") return { waiting };
+      return { ...queue(task, machine.step, { interruption: "released" }), waiting };
+    }
+    case "waiting_ended":
+      return { waiting: null };
+    case "cancelled":
+      return { state: "cancelled", parked: null, waiting: null, machine: { lease: null } };
+
+    default:
+      return null;
+  }
+}
+
+function queue({ machine }: TaskRecord, step: Step, more: Partial<Machine> = {}): Update {
+  return {
+    state: stateDuring[step],
+    parked: null,
+    waiting: null,
+    machine: { step, ticket: machine.ticket + 1, lease: null, interruption: null, ...more },
+  };
+}
+
+/** The agent has finished a turn, so its conversation holds everything that it was told. */
+function heard({ notes, lastFailure }: Machine): Partial<Machine> {
+  return {
+    notes: notes.map((note) => ({ ...note, isNew: false })),
+    lastFailure: lastFailure && { ...lastFailure, isNew: false },
+  };
+}
+
+function checkingStep(settings: Settings): Step {
+  return settings.test === false ? "self_check" : "verify";
+}
+
+function stepAfterReply({ approval, parked, waiting, machine }: TaskRecord): Step {
+  if (!approval) return "plan";
+  const runsAgain =
+    parked?.reason === "setup" || parked?.reason === "delivery" || parked?.reason === "interrupted";
+  return runsAgain || waiting ? machine.step : "implement";
+}

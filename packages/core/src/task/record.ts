@@ -1,0 +1,32 @@
+import type { Failure } from "../api/events.ts";
+import type { Task, Verification } from "../api/task.ts";
+import type { Step } from "./states.ts";
+
+/** A task as clients see it, with what the state machine needs besides. */
+export type TaskRecord = Task & { machine: Machine };
+
+export type Machine = {
+  /** The step that is running or comes next. While the task waits for a person, the one that ran last. */
+  step: Step;
+  /** Rises whenever a step has to be queued, so that each gets a job id of its own. */
+  ticket: number;
+  /** The token is the ticket that was claimed. Every write of the step carries it. */
+  lease: { token: number; worker: string } | null;
+  /** How this step's last try was cut short, if it was. */
+  interruption: "released" | "lost" | null;
+  conversation: { id: string; costUsd: number } | null;
+  /** What people have told the agent, oldest first. */
+  notes: { kind: "revision" | "reply"; text: string; isNew: boolean }[];
+  snapshot: { commit: string; tree: string; isEmpty: boolean } | null;
+  lastFailure: (Failure & { tree: string; isNew: boolean }) | null;
+  /** What the task has used since a person last replied. */
+  spent: { attempts: number; identicalFailures: number; raisedEffort: string | null };
+  /** The verdict on the snapshot. It becomes public once that commit is delivered. */
+  checked: Verification | null;
+  /** What was last pushed, which a later delivery may replace. */
+  pushed: { branch: string; commit: string } | null;
+};
+
+export function presentTask({ machine: _machine, ...task }: TaskRecord): Task {
+  return task;
+}
