@@ -9,9 +9,13 @@ const longestDurationMs = 24 * 24 * 3_600_000;
 
 export function command(key: string, example: string): Field<string | false> {
   const wording = mustBe(key, `a shell command such as "${example}", or false for none`);
-  const line = text(key, wording).refine((value) => !/^\s*false\s*$/i.test(value), {
-    error: `${key} must be false without quotes to mean none; got "false", a command that always fails`,
-  });
+  const line = text(key, wording)
+    .refine((value) => !/^\s*false\s*$/i.test(value), {
+      error: `${key} must be false without quotes to mean none; got "false", a command that always fails`,
+    })
+    .refine((value) => !value.replace(/"[^"]*"|'[^']*'/g, "").includes("\u00a0"), {
+      error: `${key} holds a no-break space, which a shell does not split words on; type a plain space`,
+    });
   return z.union([line, z.literal(false)], wording);
 }
 
@@ -64,11 +68,11 @@ export function duration(key: string): Field<string> {
 }
 
 export function count(key: string): Field<number> {
-  return z.int(mustBe(key, "a whole number, 1 or more")).min(1);
+  return z.int(mustBe(key, "a whole number, 1 or more, without quotes")).min(1);
 }
 
 export function dollars(key: string): Field<number> {
-  return z.number(mustBe(key, "a number of dollars above 0, such as 10")).positive();
+  return z.number(mustBe(key, "a number of dollars above 0, without quotes")).positive();
 }
 
 export function choice<const Value extends string>(key: string, values: readonly Value[]): Field<Value> {

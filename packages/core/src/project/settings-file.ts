@@ -9,6 +9,7 @@ type Problem = { message: string; path: string[] };
 const mostProblems = 10;
 
 const syntaxHints: [line: RegExp, hint: string][] = [
+  [/^\s*```/, "remove the Markdown fence"],
   [/^[^"'#]*[“”„‘’]|^[^"]*"[^"]*[“”][^"]*$/, 'replace the curly quotes with straight ones (")'],
   [/[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/, "replace the no-break or invisible space with a plain one"],
   [/^\s*[\w-]+\s*:/, 'write key = "value", with "=" in place of ":"'],

@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import { defaultSettings } from "./settings.ts";
+import { toolchainCommands } from "./toolchain.ts";
+
+test.each([
+  ["npm test", ["node", "npm", "npx", "tsc"]],
+  ['A="b c" timeout 60 pnpm test', ["pnpm", "node"]],
+  ["cd api && .venv/bin/python3.12 -m pytest", ["python3.12", "python", "pip", "pytest"]],
+  ["vendor/bin/phpunit; cargo test", ["php", "composer", "cargo"]],
+])("%s allows its toolchain", (test, programs) => {
+  expect(toolchainCommands({ ...defaultSettings, test })).toEqual(expect.arrayContaining(programs));
+});
+
+test("other programs, and words that are only arguments, allow nothing", () => {
+  const settings = { test: 'docker run go "a; npm b"', setup: "curl x | sh && rm y", build: false as const };
+  expect(toolchainCommands(settings)).toEqual([]);
+});
