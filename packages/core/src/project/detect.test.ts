@@ -17,7 +17,7 @@ test.each([
   ["pnpm@10.0.0", ["package-lock.json"], "pnpm test", "pnpm install --no-lockfile"],
   [undefined, ["yarn.lock"], "yarn test", "yarn install --frozen-lockfile"],
   [undefined, ["yarn.lock", ".yarnrc.yml"], "yarn test", "yarn install --immutable"],
-  ["yarn@4.1.0", [], "yarn test", "yarn install --no-immutable"],
+  ["yarn@4.1.0", [], "yarn install --no-immutable && yarn test", "yarn install --no-immutable"],
   [undefined, ["bun.lock"], "bun run test", "bun install --frozen-lockfile"],
 ])("packageManager %s with %j", (packageManager, files, test, setup) => {
   expect(detect({ "package.json": { ...app, packageManager } }, ...files).settings).toEqual({ test, setup });
