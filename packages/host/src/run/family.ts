@@ -1,0 +1,91 @@
+import type { ProcessId, ProcessRow, ProcessTable } from "../process/types.ts";
+import type { LedgerEntry } from "./ledger.ts";
+import { RUN_VARIABLE } from "./marker.ts";
+
+/** The processes that provably belong to one run. Each search gives those now alive; run one at a time. */
+export type Family = {
+  /** Call it before the spawn. What is alive by then is never ours. */
+  ruleOutExisting(): Promise<void>;
+  /** Names the command, just spawned as the leader of a new session. */
+  setLeader(pid: number): void;
+  /** Reads known members only. */
+  refresh(): Promise<ProcessRow[]>;
+  /** Also judges pids that have appeared. */
+  discover(): Promise<ProcessRow[]>;
+  /** Reads every process, since a stranger's pid may have come round to one of ours. */
+  sweep(): Promise<ProcessRow[]>;
+  strangerCount(): number;
+};
+
+type StartTimes = Map<number, number>;
+
+export function createFamily(entry: LedgerEntry, table: ProcessTable): Family {
+  let members = startTimes(entry.remembered);
+  let strangers: StartTimes = new Map();
+  let leader: number | undefined;
+  let leaderMisses = 0;
+
+  async function search(isThorough: boolean): Promise<ProcessRow[]> {
+    const skipped: StartTimes = new Map();
+    const rows = await table.scan((pid) => {
+      const startedAt = isThorough ? undefined : strangers.get(pid);
+      if (startedAt !== undefined) skipped.set(pid, startedAt);
+      return startedAt === undefined && pid !== process.pid;
+    });
+    const candidates = rows.filter((row) => !isIn(strangers, row));
+    const known = candidates.filter((row) => isIn(members, row) || row.session === leader);
+    // An empty session's id can be reused. One search can miss a process that forks and exits, so it takes two.
+    leaderMisses = known.some((row) => row.session === leader) ? 0 : leaderMisses + 1;
+    if (leaderMisses >= 2) leader = undefined;
+
+    const ours = withRelatives(known, candidates, members);
+    const unexplained = candidates.filter((row) => !ours.has(row)).map((row) => row.pid);
+    const marked = new Set(await table.withVariable(unexplained, `${RUN_VARIABLE}=${entry.runId}`));
+    const proven = candidates.filter((row) => ours.has(row) || marked.has(row.pid));
+    const found = withRelatives(proven, candidates, members);
+
+    entry.remember([...found].filter((row) => !isIn(members, row)));
+    members = startTimes([...found]);
+    strangers = skipped;
+    for (const row of rows) if (!found.has(row)) strangers.set(row.pid, row.startedAt);
+    return [...found];
+  }
+
+  return {
+    async ruleOutExisting(): Promise<void> {
+      strangers = startTimes(await table.scan(() => true));
+    },
+    setLeader(pid: number): void {
+      leader = pid;
+      strangers.delete(pid);
+    },
+    refresh: async () => (await table.read([...members.keys()])).filter((row) => isIn(members, row)),
+    discover: () => search(false),
+    sweep: () => search(true),
+    strangerCount: () => strangers.size,
+  };
+}
+
+/**
+ * Adds the children of proven processes, and those who share a session that one of ours began.
+ * Any other session proves nothing: a terminal multiplexer can carry our marker into the user's own.
+ */
+function withRelatives(proven: ProcessRow[], candidates: ProcessRow[], earlier: StartTimes): Set<ProcessRow> {
+  const found = new Set(proven);
+  const byPid = new Map(candidates.map((row) => [row.pid, row]));
+  const sessions = new Set<number>();
+  for (const member of found) {
+    const founder = byPid.get(member.session);
+    if (founder ? found.has(founder) : earlier.has(member.session)) sessions.add(member.session);
+    for (const row of candidates) if (row.parent === member.pid || sessions.has(row.session)) found.add(row);
+  }
+  return found;
+}
+
+function startTimes(processes: readonly ProcessId[]): StartTimes {
+  return new Map(processes.map(({ pid, startedAt }) => [pid, startedAt]));
+}
+
+function isIn(times: StartTimes, { pid, startedAt }: ProcessId): boolean {
+  return times.get(pid) === startedAt;
+}

@@ -1,0 +1,38 @@
+import type { ProcessRow, ProcessTable } from "../process/types.ts";
+
+export type MemoryMeter = {
+  isOverCap(members: readonly ProcessRow[]): Promise<boolean>;
+  /** Null when the command ended before the first reading. */
+  peakBytes(): number | null;
+};
+
+/** Writing to a shared page copies it and leaves RSS as it was, so what is shared is measured again. */
+const READINGS_PER_CONFIRMATION = 20;
+
+/** RSS is cheap, but counts a shared page once for each process. Only PSS can put a run over its cap. */
+export function createMemoryMeter(capBytes: number, table: ProcessTable): MemoryMeter {
+  let peak = 0;
+  let overcount = 0;
+  let readingsLeft = 0;
+
+  async function measure(members: readonly ProcessRow[]): Promise<number> {
+    const rss = members.reduce((sum, row) => sum + row.rssBytes, 0);
+    readingsLeft--;
+    if (rss <= capBytes) return rss;
+    if (readingsLeft > 0 && rss - overcount <= capBytes) return rss - overcount;
+    let pss = 0;
+    for (const row of members) pss += await table.proportionalBytes(row);
+    overcount = rss - pss;
+    readingsLeft = READINGS_PER_CONFIRMATION;
+    return pss;
+  }
+
+  return {
+    async isOverCap(members: readonly ProcessRow[]): Promise<boolean> {
+      const bytes = await measure(members);
+      peak = Math.max(peak, bytes);
+      return bytes > capBytes;
+    },
+    peakBytes: () => peak || null,
+  };
+}
