@@ -1,0 +1,29 @@
+import type { PgPool } from "bullmq";
+import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
+
+export type Db = PgDatabase<PgQueryResultHKT>;
+export type Tx = Parameters<Parameters<Db["transaction"]>[0]>[0];
+
+export type Database = {
+  kind: "embedded" | "postgres";
+  /** PGlite has one connection: inside a transaction, using `db` or a queue in place of `tx` deadlocks. */
+  db: Db;
+  /** Resolves to a function that stops listening. What was sent before an `onReconnect` may be lost. */
+  listen(
+    channel: string,
+    onPayload: (payload: string) => void,
+    onReconnect?: () => void,
+  ): Promise<() => Promise<void>>;
+  queuePool: PgPool;
+  close(): Promise<void>;
+};
+
+/** Opens the embedded database in `folder`, or the Postgres at `url`, and brings its schema up to date. */
+export async function openDatabase(location: { folder: string } | { url: string }): Promise<Database> {
+  if ("url" in location) {
+    const { openPostgres } = await import("./postgres.ts");
+    return openPostgres(location.url);
+  }
+  const { openEmbedded } = await import("./embedded.ts");
+  return openEmbedded(location.folder);
+}

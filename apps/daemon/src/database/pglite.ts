@@ -1,0 +1,50 @@
+import fs from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { type Extension, PGlite } from "@electric-sql/pglite";
+import { SEARCH_PATH } from "./queue-pool.ts";
+
+/** Starts PGlite so that it is durable and shares the event loop. Both rest on internals, so it is pinned. */
+export async function startPglite(dataFolder: string): Promise<PGlite> {
+  const pglite = new YieldingPglite({
+    dataDir: `file://${dataFolder}`,
+    extensions: { fsync },
+    startParams: [
+      // -F turns fsync off, and fdatasync, the default method, does nothing in this build.
+      ...PGlite.defaultStartParams.filter((param) => param !== "-F"),
+      ...["-c", "wal_sync_method=fsync", "-c", `search_path=${SEARCH_PATH}`],
+    ],
+  });
+  await pglite.waitReady;
+  return pglite;
+}
+
+// Queries settle as microtasks, so a run of them would starve sockets and timers. The pause is inside
+// the mutex because queries that all paused before it would still run back to back.
+class YieldingPglite extends PGlite {
+  override _runExclusiveQuery<T>(run: () => Promise<T>): Promise<T> {
+    return super._runExclusiveQuery(async () => {
+      await setImmediate();
+      return run();
+    });
+  }
+}
+
+type NodeFileSystem = {
+  stream_ops: { fsync?: (stream: { nfd: number }) => number };
+  tryFSOperation(operation: () => void): void;
+};
+
+// An extension, because that runs before Postgres starts, and crash recovery must sync too.
+const fsync: Extension = {
+  name: "fsync",
+  setup: async (_pglite, options) => ({
+    emscriptenOpts: { ...options, preRun: [...options.preRun, addFsync] },
+  }),
+};
+
+function addFsync({ NODEFS }: { NODEFS: NodeFileSystem }): void {
+  NODEFS.stream_ops.fsync = (stream) => {
+    NODEFS.tryFSOperation(() => fs.fsyncSync(stream.nfd));
+    return 0;
+  };
+}

@@ -1,0 +1,43 @@
+import { createRedisBackend } from "bullmq";
+import { Redis } from "ioredis";
+import { addressOf, connectionError } from "../database/address.ts";
+import type { Backend } from "./backend.ts";
+import { isSettledWithin } from "./deadline.ts";
+
+const VARIABLE = "SHONIN_REDIS_URL";
+const CONNECT_TIMEOUT_MS = 10_000;
+
+export async function openRedisBackend(url: string, onError: (error: Error) => void): Promise<Backend> {
+  const server = `Redis at ${addressOf(url, VARIABLE, ["redis", "rediss"])}`;
+  const client = await connect(url).catch((error: unknown) => {
+    throw connectionError(server, VARIABLE, error);
+  });
+  client.on("error", onError);
+  return {
+    factory: createRedisBackend as Backend["factory"],
+    options: { connection: client, prefix: "shonin" },
+    assertConnected() {
+      if (client.status !== "ready") throw connectionError(server, VARIABLE, "the connection was lost");
+    },
+    close: async () => client.disconnect(),
+  };
+}
+
+async function connect(url: string): Promise<Redis> {
+  const client = new Redis(url, {
+    // Workers need their commands to wait out an outage.
+    maxRetriesPerRequest: null,
+    retryStrategy: (attempts) => Math.min(attempts * 100, 1000),
+    // Closing a connection that is already lost would otherwise keep the process alive for two seconds.
+    disconnectTimeout: 100,
+  }).setMaxListeners(0);
+  const ready = new Promise((resolve, reject) => client.once("ready", resolve).on("error", reject));
+  try {
+    if (!(await isSettledWithin(ready, CONNECT_TIMEOUT_MS))) throw new Error("it did not answer");
+    await ready;
+    return client;
+  } catch (error) {
+    client.disconnect();
+    throw error;
+  }
+}
