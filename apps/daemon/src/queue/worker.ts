@@ -72,6 +72,8 @@ export function startWorker<T>(
   ).on("error", onQueueError);
 
   function drain(): Promise<void> {
+    // A pause reopens the connection that it interrupts, even after `close`, and that keeps the process alive.
+    worker.getBackend().reconnectBlocking = async () => {};
     draining ??= worker.pause().catch(onQueueError);
     return draining;
   }
