@@ -1,0 +1,67 @@
+import { existsSync, readdirSync } from "node:fs";
+import { chmod, cp, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { bundle } from "./bundle.mjs";
+import { cacheFolder, fingerprint, root, whenStale } from "./cache.mjs";
+import { databaseTemplate, ensureDatabaseTemplate } from "./database-template.mjs";
+import { licenceNotices } from "./licences.mjs";
+
+const dist = join(root, "dist");
+
+await whenStale(dist, fingerprint(inputs()), async () => {
+  process.stderr.write("Building shonin…\n");
+  // Built aside, so that a build that fails leaves the last one whole.
+  const partial = join(cacheFolder, `dist-${process.pid}`);
+  try {
+    await buildInto(partial);
+    await rm(dist, { recursive: true, force: true });
+    await rename(partial, dist);
+  } finally {
+    await rm(partial, { recursive: true, force: true });
+  }
+});
+
+/** @param {string} folder */
+async function buildInto(folder) {
+  const [bundled] = await Promise.all([bundle("apps/cli/src/main.ts", folder), ensureDatabaseTemplate()]);
+  await makeExecutable(join(folder, "shonin.js"));
+  await writeFile(join(folder, "THIRD-PARTY-NOTICES.txt"), licenceNotices(bundled));
+  // PGlite looks for these beside its own code. It starts to read initdb.wasm even when it has no use for it.
+  for (const file of ["pglite.wasm", "pglite.data", "initdb.wasm"]) {
+    await cp(join(root, "node_modules/@electric-sql/pglite/dist", file), join(folder, file));
+  }
+  await cp(databaseTemplate, join(folder, "database-template.tgz"));
+  await cp(join(root, "apps/daemon/migrations"), join(folder, "migrations"), {
+    recursive: true,
+    filter: (path) => !path.endsWith("_snapshot.json"),
+  });
+}
+
+/** @param {string} file */
+async function makeExecutable(file) {
+  const code = await readFile(file, "utf8");
+  if (!code.startsWith("#!")) await writeFile(file, `#!/usr/bin/env node\n${code}`);
+  await chmod(file, 0o755);
+}
+
+function inputs() {
+  const sources = ["apps", "packages"].flatMap((group) =>
+    readdirSync(join(root, group)).map((name) => join(group, name, "src")),
+  );
+  return ["package.json", "package-lock.json", "tsconfig.json"]
+    .concat([...sources, "apps/daemon/migrations", "scripts"].flatMap(filesIn))
+    .filter((file) => !/\.test\.ts$|\/testing\//.test(file));
+}
+
+/**
+ * @param {string} folder
+ * @returns {string[]}
+ */
+function filesIn(folder) {
+  if (!existsSync(join(root, folder))) return [];
+  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return filesIn(path);
+    return entry.isFile() ? [path] : [];
+  });
+}
