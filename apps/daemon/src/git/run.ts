@@ -1,0 +1,124 @@
+import { Readable } from "node:stream";
+import { execa } from "execa";
+import { GitError } from "./errors.ts";
+
+/** Always named in full, so that git never finds a `.git` by itself. */
+export type Place = { gitDir: string; workTree?: string; index?: string; objects?: string };
+
+export type GitResult = { ok: boolean; stdout: Buffer; stderr: string };
+
+export const IDENTITY = { name: "shonin", email: "shonin@localhost" };
+
+// Task folders borrow the mirror's objects, so nothing may collect them.
+export const SAFE_CONFIG = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=",
+  "gc.auto=0",
+  "maintenance.auto=false",
+].flatMap((setting) => ["-c", setting]);
+
+// A FIFO named .gitignore blocks git for ever.
+const TIMEOUT_MS = 15 * 60_000;
+
+/** Runs git on this machine's disk, apart from the user's configuration, and gives its output. */
+export async function git(place: Place, args: string[], input?: Buffer | string): Promise<Buffer> {
+  const result = await tryGit(place, args, input);
+  if (!result.ok) throw gitFailure(place, args, result.stderr);
+  return result.stdout;
+}
+
+export async function gitLine(place: Place, args: string[], input?: string): Promise<string> {
+  return (await git(place, args, input)).toString().trim();
+}
+
+export async function tryGit(place: Place, args: string[], input: Buffer | string = ""): Promise<GitResult> {
+  const options = { ...localOptions(place), input, timeout: TIMEOUT_MS, maxBuffer: 2 ** 30 };
+  return toResult(await execa("git", [...SAFE_CONFIG, ...args], options));
+}
+
+/** For output of any size. Git starts at the first read, and ends when the stream is destroyed. */
+export function streamGit(place: Place, args: string[]): Readable {
+  async function* chunks(): AsyncGenerator<Buffer> {
+    const options = { ...localOptions(place), stdin: "ignore", buffer: { stdout: false } } as const;
+    const child = execa("git", [...SAFE_CONFIG, ...args], options);
+    try {
+      for await (const chunk of child.iterable({ binary: true })) yield Buffer.from(chunk);
+      const { ok, stderr } = toResult(await child);
+      if (!ok) throw gitFailure(place, args, stderr);
+    } finally {
+      child.kill();
+    }
+  }
+  return Readable.from(chunks(), { objectMode: false });
+}
+
+/** Reads until the stream ends or more than `maxBytes` have come. */
+export async function readPast(stream: Readable, maxBytes: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+type Ended = {
+  failed: boolean;
+  exitCode?: number;
+  code?: string;
+  shortMessage?: string;
+  stdout?: Uint8Array;
+  stderr?: Uint8Array;
+};
+
+export function toResult(ended: Ended): GitResult {
+  if (ended.code === "ENOENT")
+    throw new GitError("git could not be started. Install git 2.30 or later, and put it on the PATH.");
+  const stderr = Buffer.from(ended.stderr ?? []).toString();
+  return {
+    ok: !ended.failed,
+    stdout: Buffer.from(ended.stdout ?? []),
+    stderr: (stderr || ended.shortMessage || "").trim().slice(-4000),
+  };
+}
+
+export function gitFailure(place: Place, args: string[], stderr: string): GitError {
+  return new GitError(
+    `git ${args[0]} failed in ${place.workTree ?? place.gitDir}:\n${stderr}\n` +
+      "Check that folder's permissions and free space, then try again.",
+  );
+}
+
+type LocalOptions = {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  extendEnv: false;
+  encoding: "buffer";
+  stripFinalNewline: false;
+  reject: false;
+};
+
+function localOptions(place: Place): LocalOptions {
+  const env = {
+    PATH: process.env.PATH,
+    TMPDIR: process.env.TMPDIR,
+    DEVELOPER_DIR: process.env.DEVELOPER_DIR,
+    // GIT_CONFIG_GLOBAL needs git 2.32, and would leave the global ignore and attributes files in force.
+    HOME: "/dev/null",
+    LC_ALL: "C",
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_ATTR_NOSYSTEM: "1",
+    GIT_AUTHOR_NAME: IDENTITY.name,
+    GIT_AUTHOR_EMAIL: IDENTITY.email,
+    GIT_COMMITTER_NAME: IDENTITY.name,
+    GIT_COMMITTER_EMAIL: IDENTITY.email,
+    GIT_DIR: place.gitDir,
+    GIT_WORK_TREE: place.workTree,
+    GIT_INDEX_FILE: place.index,
+    GIT_OBJECT_DIRECTORY: place.objects,
+  };
+  const cwd = place.workTree ?? "/";
+  return { cwd, env, extendEnv: false, encoding: "buffer", stripFinalNewline: false, reject: false };
+}

@@ -1,0 +1,175 @@
+import { chmodSync, existsSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { gitIn, makeProject, readFolder, startTask, writeFiles, writeScript } from "./testing/project.ts";
+import { notices } from "./workspace.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+function nestRepository(folder: string) {
+  writeFiles(folder, { inner: "1" });
+  gitIn(folder, "init");
+  gitIn(folder, "add", ".");
+  gitIn(folder, "commit", "-m", "Inner");
+}
+
+test("is one commit on the base, whatever the agent did with git", async () => {
+  const { agent, base, mirror, workspace, snapshot, write, changed } = await startTask();
+  expect([gitIn(agent, "remote"), gitIn(agent, "status", "--short")]).toEqual(["", ""]);
+  expect(gitIn(agent, "config", "user.name")).toBe("shonin");
+  expect((await snapshot()).isEmpty).toBe(true);
+  write({ "a.txt": "b\n" });
+  gitIn(agent, "checkout", "-b", "other");
+  gitIn(agent, "commit", "-am", "Mine");
+  write({ loose: "1", ".git/info/exclude": "loose" });
+  const first = await snapshot({ message: "--amend\0" });
+  expect(gitIn(mirror.path, "log", "-1", "--format=%P %s", first.commit)).toBe(`${base} --amend`);
+  expect(await changed()).toEqual(["modified a.txt", "added loose"]);
+  write({ ".git": null });
+  expect(await snapshot({ previous: first.commit })).toEqual({ ...first, isEmpty: false });
+  expect(await workspace.ensureAgentFolder()).toEqual({ created: false });
+  expect(gitIn(agent, "status", "--short")).toBe(" M a.txt\n?? loose");
+  write({ "a.txt": "a\n", loose: null });
+  expect((await snapshot({ previous: first.commit })).isEmpty).toBe(true);
+});
+
+test("takes swaps, symlinks, modes, odd names and files that are tracked but ignored", async () => {
+  const project = makeProject({ file: "f", "dir/x": "x", "moved/y": "y", run: "r", "kept.log": "1" });
+  project.repo.write({ ".gitignore": "*.log\n" });
+  project.repo.commit("Ignore");
+  const { agent, write, snapshot, workspace, check } = await startTask(project);
+  write({ file: null, dir: null });
+  write({ "file/in": "i", dir: "d", "kept.log": "2", "new.log": "n", '-x "*\n': "", ":(top)é ": "" });
+  if (process.platform === "linux") writeFileSync(Buffer.from(`${agent}/\xff`, "latin1"), "");
+  renameSync(join(agent, "moved"), join(agent, "there"));
+  symlinkSync("there", join(agent, "moved"));
+  chmodSync(join(agent, "run"), 0o755);
+  const { tree, commit } = await snapshot();
+  gitIn(agent, "add", "--all");
+  expect(tree).toBe(gitIn(agent, "write-tree"));
+  for (const each of [commit, project.repo.git("rev-parse", "HEAD"), commit]) {
+    await workspace.checkout(each, { keep: [], copy: [] });
+    expect(gitIn(check, "status", "--short", "--ignored")).toBe("");
+  }
+});
+
+test("ignores the user's configuration", async () => {
+  const project = makeProject();
+  const config = "[core]\nautocrlf = true\n[commit]\ngpgSign = true\n";
+  writeFiles(project.home, { ".gitconfig": config, ".config/git/ignore": "*.txt" });
+  vi.stubEnv("HOME", project.home);
+  const { commitFiles, mirror } = await startTask(project);
+  const commit = await commitFiles({ "b.txt": "b\r\n" });
+  expect(await mirror.readFiles(commit, ["a.txt", "b.txt"])).toEqual({ "a.txt": "a\n", "b.txt": "b\r\n" });
+});
+
+test("reports nested repositories, and keeps submodules and LFS pointers as the base has them", async () => {
+  const project = makeProject({ ".gitattributes": "*.bin filter=lfs -text\n", "x.bin": "pointer", was: "w" });
+  nestRepository(join(project.repo.path, "sub"));
+  project.repo.commit("Submodule");
+  const { agent, base, mirror, write, snapshot, changed } = await startTask(project);
+  write({ "sub/other": "o", was: null });
+  for (const name of ["sub", "vendor/lib", "was"]) nestRepository(join(agent, name));
+  expect((await snapshot()).nested.sort()).toEqual(["vendor/lib", "was"]);
+  expect(await changed()).toEqual(["deleted was"]);
+  write({ sub: null });
+  expect(await changed()).toEqual(["deleted was"]);
+  expect(await notices(mirror, base)).toEqual([
+    expect.stringContaining(": sub."),
+    expect.stringContaining("LFS"),
+  ]);
+});
+
+test("never runs a planted hook, filter or fsmonitor", async () => {
+  const project = makeProject();
+  nestRepository(join(project.repo.path, "sub"));
+  project.repo.commit("Submodule");
+  const { agent, check, home, base, workspace, snapshot } = await startTask(project);
+  await workspace.checkout(base, { keep: [], copy: [] });
+  const marks = join(home, "marks");
+  const mark = (name: string) => `mkdir -p ${marks}; touch ${marks}/${name}`;
+  for (const name of ["sub", "nested"]) nestRepository(join(agent, name));
+  for (const folder of [join(agent, "sub"), join(agent, "nested"), agent, check]) {
+    writeScript(join(folder, ".git/hooks/post-index-change"), mark("hook"));
+    gitIn(
+      folder,
+      "config",
+      "core.fsmonitor",
+      writeScript(join(home, "monitor"), `${mark("fsmonitor")}; exit 1`),
+    );
+    gitIn(folder, "config", "filter.x.clean", `${mark("filter")}; cat`);
+    writeFiles(folder, { ".gitattributes": "* filter=x\n", inner: "2" });
+    gitIn(folder, "add", "inner");
+    expect(Object.keys(readFolder(marks))).toEqual(["filter", "fsmonitor", "hook"]);
+    rmSync(marks, { recursive: true });
+  }
+  writeFiles(agent, { ".gitmodules": '[submodule "sub"]\npath = sub\nurl = ./sub\nignore = none\n' });
+  await workspace.ensureAgentFolder();
+  const { commit } = await snapshot();
+  await workspace.recordSetup();
+  await workspace.checkout(commit, { keep: [], copy: [] });
+  await workspace.discardChanges(base);
+  gitIn(check, "add", "--all");
+  expect(existsSync(marks)).toBe(false);
+});
+
+describe("what setup made", () => {
+  async function afterSetup() {
+    const task = await startTask(makeProject({ lock: "1", stale: "s", ".gitignore": "cache/\n" }));
+    task.write({ lock: "2", stale: null, "deps/a": "from setup", "deps/b": "b", "cache/c": "c" });
+    symlinkSync("a", join(task.agent, "deps/link"));
+    nestRepository(join(task.agent, "deps/cloned"));
+    await task.workspace.recordSetup();
+    return task;
+  }
+
+  test("is left out, and out of the mirror, until the agent changes it", async () => {
+    const { agent, mirror, write, snapshot, changed } = await afterSetup();
+    write({ "deps/a": "from setup", "deps/link": null });
+    symlinkSync("a", join(agent, "deps/link"));
+    expect(await snapshot()).toMatchObject({ isEmpty: true, nested: [] });
+    expect(() => gitIn(mirror.path, "cat-file", "-e", gitIn(agent, "hash-object", "deps/a"))).toThrow();
+    write({ lock: "3", "deps/b": "B", "deps/new": "n", "deps/a": null });
+    expect(await changed()).toEqual(["added deps/b", "added deps/new", "modified lock"]);
+  });
+
+  test("stays out when the agent rewrites .gitignore", async () => {
+    const { write, changed } = await afterSetup();
+    write({ ".gitignore": "deps/\n", "deps/b": "B", "cache/mine": "m" });
+    expect(await changed()).toEqual(["modified .gitignore", "added cache/mine"]);
+  });
+
+  test("does not take in the agent's work when setup runs again, or in a restored folder", async () => {
+    const { agent, base, workspace, write, commitFiles, changed } = await afterSetup();
+    const commit = await commitFiles({ work: "w" });
+    write({ "deps/more": "m" });
+    await workspace.recordSetup();
+    expect(await changed()).toEqual(["added work"]);
+    await workspace.remove();
+    expect(await workspace.ensureAgentFolder(commit)).toEqual({ created: true });
+    expect([gitIn(agent, "rev-parse", "HEAD"), gitIn(agent, "status", "--short")]).toEqual([base, "?? work"]);
+    write({ "deps/a": "a" });
+    await workspace.recordSetup();
+    expect(await changed()).toEqual(["added work"]);
+    await workspace.discardChanges(base);
+    expect(await changed()).toEqual([]);
+  });
+
+  test("survives when changes are discarded", async () => {
+    const { agent, base, repo, workspace, write, commitFiles, snapshot } = await afterSetup();
+    repo.write({ ".env": "secret" });
+    await workspace.copyFiles([".env"], agent);
+    const before = readFolder(agent);
+    write({ lock: "3", "deps/a": "A", "deps/b": null, ".gitignore": "x\n", x: "x" });
+    write({ "new/.gitignore": "hidden\n", "new/hidden": "h" });
+    nestRepository(join(agent, "nested"));
+    await workspace.discardChanges(base);
+    expect(readFolder(agent)).toEqual(before);
+    expect(existsSync(join(agent, "new"))).toBe(false);
+    write({ ".env": null });
+    const commit = await commitFiles({ work: "1", lock: "4" });
+    write({ work: "2", more: "m" });
+    await workspace.discardChanges(commit);
+    expect((await snapshot({ previous: commit })).commit).toBe(commit);
+  });
+});
