@@ -8,6 +8,7 @@ import type { ProcessRow, ProcessTable } from "./types.ts";
 export const procTable: ProcessTable = {
   pollMs: 100,
   bootId: async () => (await readFile("/proc/sys/kernel/random/boot_id", "utf8")).trim(),
+  newestPid,
   read: async (pids) => pids.flatMap(readRow),
   scan: async (isWanted) => listPids().filter(isWanted).flatMap(readRow),
   withVariable,
@@ -15,9 +16,18 @@ export const procTable: ProcessTable = {
 };
 
 /** Field numbers, as proc_pid_stat(5) gives them. */
-const STAT = { state: 3, parent: 4, group: 5, session: 6, threads: 20, startedAt: 22, rssPages: 24 };
+const STAT = {
+  state: 3,
+  parent: 4,
+  group: 5,
+  session: 6,
+  threads: 20,
+  startedAt: 22,
+  rssPages: 24,
+  exitSignal: 38,
+};
 const EXEC_MS = 10;
-const statBuffer = Buffer.alloc(2048);
+const smallBuffer = Buffer.alloc(2048);
 let pageBytes: number | undefined;
 
 function listPids(): number[] {
@@ -30,6 +40,8 @@ function readRow(pid: number): ProcessRow[] {
   const field = (name: keyof typeof STAT): number => Number(fields[STAT[name] - STAT.state]);
   // A process whose main thread has ended reads as a zombie while its other threads run on.
   if ((fields[0] === "Z" || fields[0] === "X") && field("threads") <= 1) return [];
+  // A thread can be opened by its id too, and shows its whole process's memory.
+  if (field("exitSignal") === -1) return [];
   pageBytes ??= measurePage();
   return [
     {
@@ -45,16 +57,29 @@ function readRow(pid: number): ProcessRow[] {
 
 /** The fields after the name, which may itself hold spaces and brackets. */
 function readStat(pid: number): string[] | null {
-  let file: number | undefined;
   try {
-    file = openSync(`/proc/${pid}/stat`, "r");
-    const text = statBuffer.toString("latin1", 0, readSync(file, statBuffer));
-    return text.slice(text.lastIndexOf(")") + 2).split(" ", STAT.rssPages);
+    const text = readSmall(`/proc/${pid}/stat`);
+    return text.slice(text.lastIndexOf(")") + 2).split(" ", STAT.exitSignal);
   } catch (error) {
     if (hasCode(error, "ENOENT", "ESRCH", "EACCES", "EPERM")) return null;
     throw error;
+  }
+}
+
+function newestPid(): number | null {
+  try {
+    return Number(readSmall("/proc/loadavg").split(" ")[4]) || null;
+  } catch {
+    return null;
+  }
+}
+
+function readSmall(path: string): string {
+  const file = openSync(path, "r");
+  try {
+    return smallBuffer.toString("latin1", 0, readSync(file, smallBuffer));
   } finally {
-    if (file !== undefined) closeSync(file);
+    closeSync(file);
   }
 }
 

@@ -5,6 +5,7 @@ import type { ProcessRow, ProcessTable } from "./types.ts";
 export const psTable: ProcessTable = {
   pollMs: 1000,
   bootId: async () => (await ask("sysctl", ["-n", BOOT_ID])).trim(),
+  newestPid: () => null,
   read: async (pids) => (pids.length === 0 ? [] : readRows(["-p", pids.join(",")])),
   scan: async (isWanted) => (await readRows(["-A"])).filter((row) => isWanted(row.pid)),
   withVariable,

@@ -8,6 +8,8 @@ export type ProcessTable = {
   /** How often it can be read for a small share of a core. */
   pollMs: number;
   bootId(): Promise<string>;
+  /** The pid that was handed out last, where the system tells. Pids rise until they wrap. */
+  newestPid(): number | null;
   read(pids: readonly number[]): Promise<ProcessRow[]>;
   /** Offers every pid to `isWanted`, and reads those that it takes. */
   scan(isWanted: (pid: number) => boolean): Promise<ProcessRow[]>;

@@ -8,9 +8,9 @@ export type Family = {
   ruleOutExisting(): Promise<void>;
   /** Names the command, just spawned as the leader of a new session. */
   setLeader(pid: number): void;
-  /** Reads known members only. */
-  refresh(): Promise<ProcessRow[]>;
-  /** Also judges pids that have appeared. */
+  /** Reads only the known members and these pids. */
+  refresh(newPids: readonly number[]): Promise<ProcessRow[]>;
+  /** Lists the machine, and reads all but the known strangers. */
   discover(): Promise<ProcessRow[]>;
   /** Reads every process, since a stranger's pid may have come round to one of ours. */
   sweep(): Promise<ProcessRow[]>;
@@ -25,30 +25,34 @@ export function createFamily(entry: LedgerEntry, table: ProcessTable): Family {
   let leader: number | undefined;
   let leaderMisses = 0;
 
+  async function judge(rows: ProcessRow[]): Promise<ProcessRow[]> {
+    const candidates = rows.filter((row) => row.pid !== process.pid && !isIn(strangers, row));
+    const known = candidates.filter((row) => isIn(members, row) || row.session === leader);
+    const ours = withRelatives(known, candidates, members);
+    const unexplained = candidates.filter((row) => !ours.has(row)).map((row) => row.pid);
+    const marked = new Set(await table.withVariable(unexplained, `${RUN_VARIABLE}=${entry.runId}`));
+    const proven = candidates.filter((row) => ours.has(row) || marked.has(row.pid));
+    const found = marked.size === 0 ? [...ours] : [...withRelatives(proven, candidates, members)];
+    entry.remember(found.filter((row) => !isIn(members, row)));
+    members = startTimes(found);
+    return found;
+  }
+
+  // Only a whole listing can name a stranger: a partial one may lack the parent that would prove it ours.
   async function search(isThorough: boolean): Promise<ProcessRow[]> {
     const skipped: StartTimes = new Map();
     const rows = await table.scan((pid) => {
       const startedAt = isThorough ? undefined : strangers.get(pid);
       if (startedAt !== undefined) skipped.set(pid, startedAt);
-      return startedAt === undefined && pid !== process.pid;
+      return startedAt === undefined;
     });
-    const candidates = rows.filter((row) => !isIn(strangers, row));
-    const known = candidates.filter((row) => isIn(members, row) || row.session === leader);
-    // An empty session's id can be reused. One search can miss a process that forks and exits, so it takes two.
-    leaderMisses = known.some((row) => row.session === leader) ? 0 : leaderMisses + 1;
-    if (leaderMisses >= 2) leader = undefined;
-
-    const ours = withRelatives(known, candidates, members);
-    const unexplained = candidates.filter((row) => !ours.has(row)).map((row) => row.pid);
-    const marked = new Set(await table.withVariable(unexplained, `${RUN_VARIABLE}=${entry.runId}`));
-    const proven = candidates.filter((row) => ours.has(row) || marked.has(row.pid));
-    const found = withRelatives(proven, candidates, members);
-
-    entry.remember([...found].filter((row) => !isIn(members, row)));
-    members = startTimes([...found]);
+    const found = await judge(rows);
     strangers = skipped;
-    for (const row of rows) if (!found.has(row)) strangers.set(row.pid, row.startedAt);
-    return [...found];
+    for (const row of rows) if (!isIn(members, row)) strangers.set(row.pid, row.startedAt);
+    // An empty session's id can be reused. One search can miss a process that forks and exits, so it takes two.
+    leaderMisses = found.some((row) => row.session === leader) ? 0 : leaderMisses + 1;
+    if (leaderMisses >= 2) leader = undefined;
+    return found;
   }
 
   return {
@@ -59,7 +63,7 @@ export function createFamily(entry: LedgerEntry, table: ProcessTable): Family {
       leader = pid;
       strangers.delete(pid);
     },
-    refresh: async () => (await table.read([...members.keys()])).filter((row) => isIn(members, row)),
+    refresh: async (newPids) => judge(await table.read([...new Set([...members.keys(), ...newPids])])),
     discover: () => search(false),
     sweep: () => search(true),
     strangerCount: () => strangers.size,

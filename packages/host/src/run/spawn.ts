@@ -1,8 +1,9 @@
 import { stat } from "node:fs/promises";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
-import { execa } from "execa";
+import { execa, type Options, type ResultPromise } from "execa";
 import { RUN_VARIABLE } from "./marker.ts";
+import { closeWriters, openPipes, type Pipe, type Pipes } from "./pipes.ts";
 import type { Command } from "./types.ts";
 
 export type Child = {
@@ -18,18 +19,19 @@ export type Child = {
 
 /** Starts a command in a session of its own, or throws an error that says why it cannot start. */
 export async function spawnCommand(command: Command, runId: string): Promise<Child> {
-  const [program, ...args] = command.argv;
-  const subprocess = execa(program, args, {
-    cwd: command.cwd,
-    env: { ...command.env, [RUN_VARIABLE]: runId },
-    extendEnv: false,
-    detached: true,
-    buffer: false,
-    reject: false,
-    stdin: command.stdin === undefined ? "ignore" : "pipe",
-  });
-  const { pid, stdin, stdout, stderr } = subprocess;
-  if (pid === undefined) throw new Error(await explain(command, (await subprocess).code));
+  const pipes = await openPipes();
+  let subprocess: ResultPromise<Options>;
+  try {
+    command.signal?.throwIfAborted();
+    subprocess = launch(command, runId, pipes);
+  } finally {
+    if (pipes) closeWriters(pipes);
+  }
+  const { pid, stdin } = subprocess;
+  const stdout = pipes?.stdout.reader ?? subprocess.stdout;
+  const stderr = pipes?.stderr.reader ?? subprocess.stderr;
+  if (pid === undefined || !stdout || !stderr)
+    throw new Error(await explain(command, (await subprocess).code));
 
   // A command need not read its input.
   stdin?.on("error", () => {}).end(command.stdin);
@@ -44,6 +46,23 @@ export async function spawnCommand(command: Command, runId: string): Promise<Chi
       for (const pipe of [stdin, stdout, stderr]) pipe?.destroy();
     },
   };
+}
+
+function launch(command: Command, runId: string, pipes: Pipes | null): ResultPromise<Options> {
+  const [program, ...args] = command.argv;
+  // execa takes any descriptor, though its types list only the first ten.
+  const target = (pipe: Pipe | undefined): "pipe" | 3 => (pipe ? (pipe.writeFd as 3) : "pipe");
+  return execa<Options>(program, args, {
+    cwd: command.cwd,
+    env: { ...command.env, [RUN_VARIABLE]: runId },
+    extendEnv: false,
+    detached: true,
+    buffer: false,
+    reject: false,
+    stdin: command.stdin === undefined ? "ignore" : "pipe",
+    stdout: target(pipes?.stdout),
+    stderr: target(pipes?.stderr),
+  });
 }
 
 /** The system reports a missing folder and a missing program alike. */

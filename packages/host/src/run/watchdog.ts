@@ -34,7 +34,6 @@ async function start(command: Command, { ledger, table }: Watchdog): Promise<Sta
   try {
     const family = createFamily(entry, table);
     await family.ruleOutExisting();
-    command.signal?.throwIfAborted();
     const child = await spawnCommand(command, entry.runId);
     family.setLeader(child.pid);
     return { child, entry, family };
@@ -60,7 +59,7 @@ async function supervise(
     if (elapsedMs >= limits.timeoutMs) cause.offer("timed_out");
   });
 
-  const poll = createPoll(family);
+  const poll = createPoll(family, table);
   let ending: Ending | undefined;
   while (ending === undefined) {
     if (await meter.isOverCap(await poll())) cause.offer("out_of_memory");

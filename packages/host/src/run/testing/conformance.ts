@@ -36,6 +36,11 @@ export function conformance(create) {
     expect(result).toMatchObject({ ending: "exited", exitCode: 3, stdout: "in", stderr: "err\n" });
   });
 
+  test("a script can write to /dev/stdout and /dev/stderr", async () => {
+    const result = await run(sh("echo out > /dev/stdout; echo err > /dev/stderr"));
+    expect(result).toMatchObject({ exitCode: 0, stdout: "out\n", stderr: "err\n" });
+  });
+
   test("gives the command its environment and the marker, and nothing else", async () => {
     const { stdout } = await run(["/usr/bin/env"], { env: { A: "1", SHONIN_RUN: "forged" } });
     expect(stdout).toMatch(/^A=1\nSHONIN_RUN=[0-9a-f-]{36}\n$/);
