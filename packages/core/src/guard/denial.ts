@@ -1,0 +1,12 @@
+import { UNKNOWN } from "./command.ts";
+
+/** `fix` names the setting that would allow the call, where one would. */
+export type Denial = { reason: string; fix: string | null };
+
+const LONGEST_QUOTE = 200;
+
+/** A command or a path as a denial shows it: on one line, and short. */
+export function quote(text: string): string {
+  const line = text.slice(0, LONGEST_QUOTE).replaceAll(UNKNOWN, "…").replace(/\s+/g, " ").toWellFormed();
+  return `\`${line}${text.length > LONGEST_QUOTE ? "…" : ""}\``;
+}
