@@ -1,0 +1,28 @@
+import type { TurnResult } from "@shonin/core/agent/events";
+import type { Agent, AgentIdentity, Turn } from "../agent.ts";
+import { findProgram } from "../program.ts";
+import { agentEnvironment, type Environment } from "./environment.ts";
+import { createIdentifier, unusable } from "./identity.ts";
+import { type Patience, runTurn } from "./turn.ts";
+
+/** Claude Code, logged in as it would be in the daemon's own environment. */
+export function createClaude(daemonEnv: NodeJS.ProcessEnv, patience: Patience = {}): Agent {
+  const name = daemonEnv.SHONIN_CLAUDE_BIN || "claude";
+  const locate = (env: Environment): Promise<string | null> => findProgram(name, [env.PATH, daemonEnv.PATH]);
+  const identifyProgram = createIdentifier();
+  const missing = daemonEnv.SHONIN_CLAUDE_BIN
+    ? `SHONIN_CLAUDE_BIN must name a program that can be run; got "${name}". Correct it and restart the daemon.`
+    : "`claude` is not on PATH. Install it with `npm install -g @anthropic-ai/claude-code`, or set SHONIN_CLAUDE_BIN.";
+
+  return {
+    async identify(env: Environment): Promise<AgentIdentity> {
+      const program = await locate(env);
+      return program ? identifyProgram(program, agentEnvironment(daemonEnv, env)) : unusable(missing);
+    },
+    async takeTurn(turn: Turn): Promise<TurnResult> {
+      const program = await locate(turn.env);
+      if (!program) return { conversationCostUsd: null, failure: { kind: "setup", message: missing } };
+      return runTurn(program, { ...turn, env: agentEnvironment(daemonEnv, turn.env) }, patience);
+    },
+  };
+}

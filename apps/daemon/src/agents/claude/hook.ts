@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import { type Decision, decideToolCall, PATH_FIELDS } from "@shonin/core/guard/decide";
+import type { Denial } from "@shonin/core/guard/denial";
+import type { Settings } from "@shonin/core/project/settings";
+import fastify from "fastify";
+import { z } from "zod";
+import { realPathOf } from "../real-path.ts";
+import { MAX_LINE_BYTES } from "./messages.ts";
+
+export type Hook = { url: string; close(): Promise<void> };
+
+type Guarded = { folder: string; settings: Settings; onDenial: (toolUseId: string, denial: Denial) => void };
+
+const hookInput = z.object({
+  hook_event_name: z.enum(["PreToolUse", "PermissionRequest"]),
+  cwd: z.string(),
+  tool_name: z.string(),
+  tool_input: z.record(z.string(), z.unknown()),
+  tool_use_id: z.string().optional(),
+});
+type HookInput = z.infer<typeof hookInput>;
+
+/** Answers the CLI's hooks for one turn. An error grants nothing, so the call is then denied. */
+export async function startHook(guarded: Guarded): Promise<Hook> {
+  const path = `/${randomUUID()}`;
+  const server = fastify({ bodyLimit: MAX_LINE_BYTES, forceCloseConnections: true });
+  server.post(path, async (request) => {
+    const input = hookInput.parse(request.body);
+    const decision = await decide(input, guarded);
+    if (!decision.allowed && input.tool_use_id) guarded.onDenial(input.tool_use_id, decision);
+    return answer(input.hook_event_name, decision);
+  });
+  const origin = await server.listen({ host: "127.0.0.1", port: 0 });
+  return { url: origin + path, close: () => server.close() };
+}
+
+async function decide(call: HookInput, { folder, settings }: Guarded): Promise<Decision> {
+  const cwd = await realPathOf(call.cwd);
+  const input = { ...call.tool_input };
+  const field = PATH_FIELDS.get(call.tool_name);
+  const file = field && input[field];
+  if (field && typeof file === "string" && !file.startsWith("~"))
+    input[field] = await realPathOf(resolve(cwd, file));
+  return decideToolCall({ tool: call.tool_name, input, cwd, folder: await realPathOf(folder), settings });
+}
+
+function answer(hookEventName: HookInput["hook_event_name"], decision: Decision): object {
+  const message = decision.allowed ? undefined : tellModel(decision);
+  if (hookEventName === "PermissionRequest") {
+    const behavior = decision.allowed ? "allow" : "deny";
+    return { hookSpecificOutput: { hookEventName, decision: { behavior, message } } };
+  }
+  // No opinion, so that the user's own rules still get their say.
+  if (decision.allowed) return {};
+  return {
+    hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: message },
+  };
+}
+
+function tellModel({ reason, fix }: Denial): string {
+  return fix ? `${reason} Only a person can change that, in the task's settings: ${fix}` : reason;
+}

@@ -1,0 +1,83 @@
+import type { AgentEvent } from "@shonin/core/agent/events";
+import { type AssistantMessage, parseMessage, type ResultMessage, type SystemMessage } from "./messages.ts";
+import { createToolCalls, type ToolCalls } from "./tool-calls.ts";
+
+/** What the CLI has said so far that bears on how the turn ends. */
+export type Stream = {
+  result: ResultMessage | null;
+  /** The CLI's name for the API error that its latest message reported. */
+  apiError: string | null;
+  /** When a usage limit that is in force resets, in seconds since 1970. */
+  resetsAt: number | null;
+  isLoginRefused: boolean;
+  stderrTail: string;
+  calls: ToolCalls;
+};
+
+const STDERR_TAIL = 2000;
+const BINARY_DATA = /"(data|base64)":"[\w+/=]{256}[\w+/=]*/g;
+
+export function startStream(): Stream {
+  const calls = createToolCalls();
+  return { result: null, apiError: null, resetsAt: null, isLoginRefused: false, stderrTail: "", calls };
+}
+
+export function readStdoutLine(stream: Stream, line: string): AgentEvent[] {
+  const message = parseMessage(line);
+  switch (message?.type) {
+    case "system":
+      return readSystem(stream, message);
+    case "assistant":
+      return readAssistant(stream, message);
+    case "user": {
+      const events = stream.calls.returned(message);
+      return events.length > 0 ? events : raw(line);
+    }
+    case "rate_limit_event": {
+      const { status, resetsAt = null } = message.rate_limit_info;
+      stream.resetsAt = status === "rejected" ? resetsAt : null;
+      return [];
+    }
+    case "result":
+      stream.result = message;
+      return stream.calls.finished(message);
+    default:
+      return raw(line);
+  }
+}
+
+export function readStderrLine(stream: Stream, line: string): AgentEvent[] {
+  if (line.trim() === "") return [];
+  stream.stderrTail = `${stream.stderrTail}\n${line}`.slice(-STDERR_TAIL).trim();
+  return [{ type: "agent_stderr", text: line }];
+}
+
+function readSystem(stream: Stream, message: SystemMessage): AgentEvent[] {
+  // The tool's result follows, and says the same.
+  if (message.subtype === "permission_denied") return [];
+  if (message.subtype === "init") {
+    const credentials = message.apiKeySource === "none" ? null : (message.apiKeySource ?? null);
+    return [{ type: "agent_session", model: message.model ?? null, credentials }];
+  }
+  const { attempt, error_status: status = null, error = "unknown" } = message;
+  // The first retry comes within a second and may carry a refreshed token. The other nine take three minutes.
+  if (status === 401 && attempt > 1) stream.isLoginRefused = true;
+  return [{ type: "agent_retry", attempt, status, error }];
+}
+
+function readAssistant(stream: Stream, message: AssistantMessage): AgentEvent[] {
+  if (!message.parent_tool_use_id) stream.apiError = message.error ?? null;
+  return message.message.content.flatMap((block): AgentEvent[] => {
+    if (block.type === "tool_use") return [stream.calls.called(block.id, block.name, block.input)];
+    if (block.type === "thinking")
+      return block.thinking ? [{ type: "agent_thinking", text: block.thinking }] : [];
+    // The CLI words an API error as a message from the model.
+    return [{ type: message.error ? "agent_stderr" : "agent_text", text: block.text }];
+  });
+}
+
+function raw(line: string): AgentEvent[] {
+  return line.trim() === ""
+    ? []
+    : [{ type: "agent_raw", text: line.replace(BINARY_DATA, '"$1":"[left out]') }];
+}
