@@ -40,7 +40,7 @@ export function longestCommandMs(settings: Settings): number {
   return Math.max(10 * MINUTE, limitsFor(settings, "test").timeoutMs + MINUTE);
 }
 
-// Each of these is needed: without it a tool, a subagent's worktree, an MCP server, a hook or a skill writes.
+// Limiting the tools is not enough: a subagent's worktree, an MCP server or a hook would still write.
 function readOnlyArguments(): string[] {
   return [
     ...["--permission-mode", "dontAsk", "--tools", "Read,Glob,Grep,Skill,Agent"],
