@@ -1,5 +1,6 @@
 import { rename } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { execa } from "execa";
 import { ensureAgentFolder } from "./agent-folder.ts";
 import { checkout, type Spared } from "./check-folder.ts";
 import { copyFiles, recordCopied } from "./copy.ts";
@@ -65,5 +66,7 @@ async function remove(root: string, [agent, check]: [Folder, Folder]): Promise<v
     await removeTree(`${path}.old`);
     if ((await lstatOrNull(path)) !== null) await rename(path, `${path}.old`);
   }
+  // For a large tree, Node's rm is slow and fills the daemon's thread pool. It gets only what this leaves.
+  await execa("rm", ["-rf", "--", root], { reject: false, stdio: "ignore" });
   await removeTree(root);
 }
