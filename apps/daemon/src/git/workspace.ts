@@ -66,7 +66,7 @@ async function remove(root: string, [agent, check]: [Folder, Folder]): Promise<v
     await removeTree(`${path}.old`);
     if ((await lstatOrNull(path)) !== null) await rename(path, `${path}.old`);
   }
-  // For a large tree, Node's rm is slow and fills the daemon's thread pool. It gets only what this leaves.
+  // Node's rm would queue every file on the daemon's thread pool, so it gets only what this leaves.
   await execa("rm", ["-rf", "--", root], { reject: false, stdio: "ignore" });
   await removeTree(root);
 }
