@@ -1,0 +1,21 @@
+import { text } from "node:stream/consumers";
+import { InvalidArgumentError } from "commander";
+import { UsageError } from "./exit.ts";
+import { say } from "./terminal/output.ts";
+
+export const idHelp = "The task's id, or a unique prefix";
+
+/** A prompt, a note or a reply. `-` reads it from stdin. */
+export async function readProse(name: string, argument: string): Promise<string> {
+  if (argument === "-" && process.stdin.isTTY) say(`Type the ${name}, then Ctrl-D on a line of its own.`);
+  const prose = argument === "-" ? await text(process.stdin) : argument;
+  if (prose.trim() === "") throw new UsageError(`The ${name} is blank. Say what you want done.`);
+  return prose;
+}
+
+export function wholeNumber(min: number, max: number): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= min && Number(value) <= max) return Number(value);
+    throw new InvalidArgumentError(`Expected a whole number from ${min} to ${max}.`);
+  };
+}

@@ -1,0 +1,104 @@
+import { access, constants, readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import type { Client } from "@shonin/client/client";
+import { resolveSettings } from "@shonin/core/project/resolve";
+import { parseSettingsFile } from "@shonin/core/project/settings-file";
+import { hasCode } from "@shonin/host/files/error-code";
+import { shoninHome } from "@shonin/host/home";
+import { connect } from "./daemon/connect.ts";
+import { messageOf } from "./exit.ts";
+import { detectInCheckout } from "./repository/detect.ts";
+import { git, tryGit } from "./repository/git.ts";
+import { checkoutNotices } from "./repository/notices.ts";
+import { findProject } from "./repository/project.ts";
+import { repositoryRoot } from "./repository/root.ts";
+import { render } from "./terminal/style.ts";
+import { agentName, commandRows } from "./views/settings.ts";
+
+/** Unless the status is `ok`, the message holds the fix. */
+export type Check = { name: string; status: "ok" | "warning" | "problem"; message: string };
+
+const ok = (name: string, message: string): Check => ({ name, status: "ok", message });
+const warning = (name: string, message: string): Check => ({ name, status: "warning", message });
+const problem = (name: string, message: string): Check => ({ name, status: "problem", message });
+
+/** What `shonin doctor` looks at. One check that fails does not keep the others from running. */
+export async function runChecks(repo: string | undefined): Promise<Check[]> {
+  const attempt = (name: string, checks: Promise<Check[]>): Promise<Check[]> =>
+    checks.catch((error: unknown) => [problem(name, messageOf(error))]);
+  const connecting = connect();
+  const client = await connecting.then(
+    (daemon) => daemon.client,
+    () => null,
+  );
+  const groups = await Promise.all([
+    checkNode(),
+    attempt(
+      "git",
+      git(".", ["--version"]).then((text) => [ok("git", text.replace("git version ", ""))]),
+    ),
+    attempt("Home", checkHome(shoninHome(process.env))),
+    attempt(
+      "Daemon",
+      connecting.then((daemon) => checkDaemon(daemon.client, daemon.url)),
+    ),
+    attempt("Settings", checkRepository(repo, client)),
+  ]);
+  return groups.flat();
+}
+
+function checkNode(): Check {
+  const { node } = process.versions;
+  const [major = 0, minor = 0] = node.split(".").map(Number);
+  const isRecent = major > 20 || (major === 20 && minor >= 20);
+  return isRecent ? ok("Node", node) : problem("Node", `${node} is too old. Install 20.20 or later.`);
+}
+
+async function checkHome(home: string): Promise<Check[]> {
+  try {
+    await access(home, constants.W_OK);
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return [ok("Home", `${home}, not made yet`)];
+    return [problem("Home", `Cannot write to ${home}. Mend its permissions, or set SHONIN_HOME.`)];
+  }
+  const found = await stat(home);
+  if (!found.isDirectory()) return [problem("Home", `${home} is not a folder. Set SHONIN_HOME to one.`)];
+  const isPrivate = (found.mode & 0o077) === 0;
+  return [isPrivate ? ok("Home", home) : warning("Home", `Other users can read it. Run: chmod 700 ${home}`)];
+}
+
+async function checkDaemon(client: Client, url: string): Promise<Check[]> {
+  const { version, database, containment, agent } = await client.status();
+  const worker = containment ? `${containment} containment` : "no worker";
+  return [
+    ok("Daemon", `${version} at ${url}, ${database} database, ${worker}`),
+    agent.problem === null
+      ? ok("Agent", `${agentName(agent)}, billed to ${agent.login ?? "a login that it does not name"}`)
+      : problem("Agent", agent.problem),
+  ];
+}
+
+async function checkRepository(repo: string | undefined, client: Client | null): Promise<Check[]> {
+  const root = await (repo === undefined ? repositoryRoot().catch(() => null) : repositoryRoot(repo));
+  if (root === null)
+    return [warning("Settings", "Not in a git repository. Run this in one to check its settings.")];
+  if ((await tryGit(root, ["rev-parse", "--verify", "HEAD"])) === null) {
+    return [problem("Settings", `${root} has no commit for a task to start from. Make one.`)];
+  }
+  const file = parseSettingsFile(await readFile(join(root, "shonin.toml"), "utf8").catch(() => ""));
+  if ("error" in file) return [problem("Settings", file.error)];
+
+  const project = client && (await findProject(client, root).catch(() => null));
+  const detected = await detectInCheckout(root);
+  const resolved = resolveSettings({ detected, file: file.settings, project: project?.settings });
+  const checks = commandRows(resolved).map(([name = "", value = ""]) =>
+    ok(render(name, false), render(value, false)),
+  );
+  if (resolved.settings.test === false && !resolved.sources.test) {
+    checks[0] = warning(
+      "Test",
+      "None found, so tasks are only self-checked. Run `shonin init`, and set `test`.",
+    );
+  }
+  return [...checks, ...(await checkoutNotices(root)).map((notice) => warning("Checkout", notice))];
+}

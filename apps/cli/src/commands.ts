@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+
+export type CommandFile = {
+  examples: string[];
+  /** Adds the command's arguments, flags and action. */
+  define(command: Command): void;
+};
+
+type Entry = [name: string, summary: string, load: () => Promise<CommandFile>];
+
+/** Every command, under its heading in the help. A new one is a line here and a file in commands/. */
+export const commands: Record<string, Entry[]> = {
+  "Start here": [
+    ["run", "Take a task from plan to tested branch", () => import("./commands/run.ts")],
+    ["demo", "See a whole task, with a scripted model and no account", () => import("./commands/demo.ts")],
+  ],
+  "Look at tasks": [
+    ["list", "List tasks, newest first", () => import("./commands/list.ts")],
+    ["show", "Show a task's state, plan and verdict", () => import("./commands/show.ts")],
+    ["watch", "Follow a task, and answer when it asks", () => import("./commands/watch.ts")],
+    ["logs", "Print a task's transcript and test output", () => import("./commands/logs.ts")],
+    ["diff", "Print a task's changes as a patch", () => import("./commands/diff.ts")],
+    ["checkout", "Check out a task's work in your repository", () => import("./commands/checkout.ts")],
+  ],
+  Decide: [
+    ["approve", "Approve a task's plan", () => import("./commands/approve.ts")],
+    ["revise", "Send a plan back with a note", () => import("./commands/revise.ts")],
+    ["reply", "Resume a parked task, or ask a done one for more", () => import("./commands/reply.ts")],
+    ["cancel", "Cancel a task", () => import("./commands/cancel.ts")],
+  ],
+  "Set up": [
+    ["init", "Write a shonin.toml for this repository", () => import("./commands/init.ts")],
+    ["doctor", "Check that everything a task needs is in place", () => import("./commands/doctor.ts")],
+    ["serve", "Run the daemon in the foreground", () => import("./commands/serve.ts")],
+    ["stop", "Stop the local daemon", () => import("./commands/stop.ts")],
+  ],
+};

@@ -1,0 +1,94 @@
+import type { Client } from "@shonin/client/client";
+import type { Page } from "@shonin/core/api/responses";
+import type { Task } from "@shonin/core/api/task";
+import { taskStates } from "@shonin/core/task/states";
+import { firstLine } from "@shonin/core/text/clean";
+import { describeVerification } from "@shonin/core/verification/wording";
+import { type Command, InvalidArgumentError } from "commander";
+import { wholeNumber } from "../arguments.ts";
+import { connect } from "../daemon/connect.ts";
+import { projectNames } from "../repository/project.ts";
+import { columns, table, widthOf } from "../terminal/layout.ts";
+import { print, printJson, say } from "../terminal/output.ts";
+import { bold, dim } from "../terminal/style.ts";
+import { ago } from "../views/time.ts";
+import { stateLabel } from "../views/verdict.ts";
+
+type Options = { state?: string; project?: string; limit: number; json?: boolean };
+
+const pageSize = 200;
+
+export const examples = [
+  "shonin list",
+  "shonin list --state awaiting_approval,needs_human",
+  "shonin list --project api --json",
+];
+
+export function define(command: Command): void {
+  command
+    .option("-s, --state <states>", "Only tasks in these states, with commas between", checkStates)
+    .option("-p, --project <name>", "Only tasks of this project")
+    .option("-L, --limit <count>", "The most tasks to list", wholeNumber(1, 100_000), 30)
+    .option("--json", "Print an array of tasks")
+    .action(list);
+}
+
+async function list(options: Options): Promise<void> {
+  const { client } = await connect();
+  const [{ items, next }, names] = await Promise.all([fetchTasks(client, options), projectNames(client)]);
+  const project = (task: Task): string => names.get(task.project) ?? task.project;
+  if (options.json) printJson(items);
+  else if (items.length === 0) {
+    say(
+      options.state || options.project
+        ? "No task matches."
+        : 'No tasks yet. Start one with `shonin run "…"`.',
+    );
+  } else if (process.stdout.isTTY) {
+    print(...forTerminal(items, project));
+    if (next !== null) say(dim("There are more; raise --limit to see them."));
+  } else print(...items.map((task) => forPipe(task, project(task))));
+}
+
+async function fetchTasks(client: Client, { state, project, limit }: Options): Promise<Page<Task>> {
+  const items: Task[] = [];
+  let page: Page<Task> | undefined;
+  do {
+    const cursor = page?.next ?? undefined;
+    page = await client.listTasks({
+      state,
+      project,
+      cursor,
+      limit: Math.min(pageSize, limit - items.length),
+    });
+    items.push(...page.items);
+  } while (page.next !== null && items.length < limit);
+  return { items, next: page.next };
+}
+
+function forTerminal(tasks: Task[], project: (task: Task) => string): string[] {
+  const rows = (room: number): string[][] => [
+    ["ID", "STATE", "PROMPT", "PROJECT", "UPDATED"].map(dim),
+    ...tasks.map((task) => [
+      bold(task.id),
+      stateLabel(task),
+      firstLine(task.prompt.replaceAll("\t", " "), room),
+      firstLine(project(task), 20),
+      dim(ago(task.updatedAt)),
+    ]),
+  ];
+  const leastRoom = 12;
+  const narrowest = table(rows(leastRoom)).reduce((widest, line) => Math.max(widest, widthOf(line)), 0);
+  return table(rows(leastRoom + Math.max(0, Math.min(columns(process.stdout), 160) - narrowest)));
+}
+
+function forPipe(task: Task, project: string): string {
+  const detail = task.state === "done" ? describeVerification(task.verification).label : task.parked?.reason;
+  const prompt = firstLine(task.prompt, 200).replaceAll("\t", " ");
+  return [task.id, task.state, detail ?? "", project, task.updatedAt, prompt].join("\t");
+}
+
+function checkStates(value: string): string {
+  if (value.split(",").every((word) => taskStates.some((state) => state === word))) return value;
+  throw new InvalidArgumentError(`The states are ${taskStates.join(", ")}.`);
+}

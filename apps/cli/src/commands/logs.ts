@@ -1,0 +1,49 @@
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import type { Client } from "@shonin/client/client";
+import type { TaskEvent } from "@shonin/core/api/events";
+import type { Command } from "commander";
+import { idHelp } from "../arguments.ts";
+import { connect } from "../daemon/connect.ts";
+import { taskEvents } from "../follow/stream.ts";
+import { columns } from "../terminal/layout.ts";
+import { print, printBody, printJson } from "../terminal/output.ts";
+import { stamped, stampWidth } from "../views/progress.ts";
+import { transcriptLines } from "../views/transcript.ts";
+import { showsTestRuns, verdict } from "../views/verdict.ts";
+
+type Options = { follow?: boolean; json?: boolean };
+
+export const examples = ["shonin logs 3f9a --follow", "shonin logs 3f9a --json > run.jsonl"];
+
+export function define(command: Command): void {
+  command
+    .argument("<id>", idHelp)
+    .option("-f, --follow", "Go on until the task is done or cancelled")
+    .option("--json", "Print the log as it is stored, in JSON Lines")
+    .action(logs);
+}
+
+async function logs(id: string, { follow, json }: Options): Promise<void> {
+  const { client } = await connect();
+  if (json && !follow && !process.stdout.isTTY) return printBody(await client.log(id));
+
+  const task = await client.getTask(id);
+  const width = columns(process.stdout) - stampWidth;
+  for await (const event of follow ? taskEvents(client, task.id, {}) : storedEvents(client, task.id)) {
+    if (json) printJson(event, 0);
+    else if (event.type !== "tests_finished" || event.seq > task.seq || showsTestRuns(task)) {
+      print(...stamped(transcriptLines(event, width), event.at, task.createdAt));
+    }
+  }
+  if (json) return;
+  const { state, verification } = follow ? await client.getTask(task.id) : task;
+  if (state === "done") print("", verdict(verification, "sentence"));
+}
+
+async function* storedEvents(client: Client, id: string): AsyncGenerator<TaskEvent> {
+  const { body } = await client.log(id);
+  for await (const line of createInterface({ input: Readable.from(body ?? []) })) {
+    if (line !== "") yield JSON.parse(line);
+  }
+}

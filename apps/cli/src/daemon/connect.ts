@@ -1,0 +1,82 @@
+import { type Client, createClient } from "@shonin/client/client";
+import { UnreachableError } from "@shonin/client/request";
+import { shoninHome } from "@shonin/host/home";
+import { plural } from "../terminal/layout.ts";
+import { say, warn } from "../terminal/output.ts";
+import { dim } from "../terminal/style.ts";
+import { version } from "../version.ts";
+import { findDaemon, type LocalDaemon } from "./find.ts";
+import { httpFetch } from "./http-fetch.ts";
+import type { Launch } from "./launch.ts";
+import { ensureDaemon } from "./start.ts";
+import { stopDaemon } from "./stop.ts";
+
+export type Daemon = { client: Client; url: string; isLocal: boolean };
+
+/** The daemon that SHONIN_URL names, or else the local one, which is started if need be. */
+export async function connect(): Promise<Daemon> {
+  const home = shoninHome(process.env);
+  const { SHONIN_URL: url, SHONIN_TOKEN: token } = process.env;
+  if (url) return connectTo(url, token, home);
+
+  const client = localClient(home, token);
+  let daemon = await ensureDaemon(home, () => launch(home));
+  if (daemon.version !== version) daemon = await replaceIfIdle(home, daemon, client);
+  return { client, url: daemon.url, isLocal: true };
+}
+
+/** It looks the daemon up for each request, so a stream finds one that came back on another port. */
+export function localClient(home: string, token?: string): Client {
+  let daemon: LocalDaemon | null = null;
+  return createClient({
+    fetch: httpFetch,
+    async url() {
+      daemon = await findDaemon(home);
+      if (!daemon) throw new UnreachableError("The daemon has stopped. Any shonin command starts it again.");
+      return daemon.url;
+    },
+    get token() {
+      return token || daemon?.token;
+    },
+  });
+}
+
+async function connectTo(url: string, token: string | undefined, home: string): Promise<Daemon> {
+  if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
+    throw new Error(`SHONIN_URL must be an address such as https://shonin.example.com; got "${url}".`);
+  }
+  const isLocal = (await findDaemon(home))?.url === url.replace(/\/+$/, "");
+  if (isLocal) return { client: localClient(home, token), url, isLocal };
+  if (!token) {
+    throw new Error(
+      `SHONIN_URL names ${url}, which is not the local daemon. Set SHONIN_TOKEN to a token of that daemon, or unset SHONIN_URL.`,
+    );
+  }
+  return { client: createClient({ url, token, fetch: httpFetch }), url, isLocal };
+}
+
+async function replaceIfIdle(home: string, daemon: LocalDaemon, client: Client): Promise<LocalDaemon> {
+  const versions = `The daemon is version ${daemon.version}, and this command is ${version}.`;
+  // No answer means that another command is replacing it already.
+  const status = await client.status().catch((error: unknown) => {
+    if (error instanceof UnreachableError) return null;
+    throw error;
+  });
+  if (status && status.busyTasks > 0) {
+    warn(
+      `${versions} It is busy with ${plural(status.busyTasks, "task")}, so it is left running. \`shonin stop\` ends it, and the tasks resume under the next one.`,
+    );
+    return daemon;
+  }
+  if (status) {
+    say(dim(`${versions} Restarting it.`));
+    await stopDaemon(home, daemon.pid);
+  }
+  return ensureDaemon(home, () => launch(home));
+}
+
+async function launch(home: string): Promise<Launch> {
+  if (process.stderr.isTTY) say(dim("Starting the daemon. `shonin stop` ends it."));
+  const { launchDaemon } = await import("./launch.ts");
+  return launchDaemon(home, process.env);
+}

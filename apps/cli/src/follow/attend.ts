@@ -1,0 +1,46 @@
+import type { Client } from "@shonin/client/client";
+import type { Task } from "@shonin/core/api/task";
+import { needsPerson } from "@shonin/core/task/states";
+import { catchInterrupts, exitCodeFor, Interrupted } from "../exit.ts";
+import { canAsk } from "../terminal/ask.ts";
+import { columns } from "../terminal/layout.ts";
+import { print, printJson, say } from "../terminal/output.ts";
+import { cyan, dim } from "../terminal/style.ts";
+import { sayNextSteps } from "../views/next.ts";
+import { requestLines } from "../views/request.ts";
+import { fileLines, resultLines, spent } from "../views/task.ts";
+import { askPerson } from "./decide.ts";
+import { follow } from "./follow.ts";
+
+/** What `run` and `watch` share: follow, ask, print how it ended, and set the exit code. */
+export async function attend(client: Client, from: Task, { json }: { json?: boolean }): Promise<void> {
+  const signal = catchInterrupts();
+  const sayDetached = (): void =>
+    say("", `Detached; the task is not cancelled. Come back with ${cyan(`shonin watch ${from.id}`)}`);
+  const task = await follow(client, from, {
+    signal,
+    interruptHint: "Ctrl-C detaches",
+    decide: async (waiting) => canAsk() && askPerson(client, waiting, { signal, leave: "detach" }),
+  }).catch((error: unknown) => {
+    if (error instanceof Interrupted) sayDetached();
+    throw error;
+  });
+
+  process.exitCode = exitCodeFor(task);
+  const hasLeft = needsPerson(task.state) && canAsk();
+  if (json) printJson(task);
+  else if (!hasLeft) await printEnding(client, task);
+  if (hasLeft) sayDetached();
+  else sayNextSteps(task);
+}
+
+async function printEnding(client: Client, task: Task): Promise<void> {
+  say("");
+  if (task.state === "cancelled") print(`Task ${task.id} is cancelled.`);
+  else if (task.state !== "done") print(...requestLines(task, columns(process.stdout)));
+  else {
+    // The verdict and the exit code stand even if the list of files cannot be had.
+    const files = await client.snapshot(task.id).then(fileLines, () => []);
+    print(...resultLines(task), ...files, dim(`  ${spent(task)}`));
+  }
+}

@@ -1,0 +1,17 @@
+import type { Client } from "@shonin/client/client";
+import type { Page, Project } from "@shonin/core/api/responses";
+
+/** The oldest project of this repository. */
+export async function findProject(client: Client, repo: string): Promise<Project | null> {
+  return (await client.listProjects({ repo, limit: 1 })).items[0] ?? null;
+}
+
+export async function projectNames(client: Client): Promise<Map<string, string>> {
+  const names = new Map<string, string>();
+  let page: Page<Project> | undefined;
+  do {
+    page = await client.listProjects({ limit: 200, cursor: page?.next ?? undefined });
+    for (const { id, name } of page.items) names.set(id, name);
+  } while (page.next !== null);
+  return names;
+}

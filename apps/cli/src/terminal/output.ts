@@ -1,0 +1,50 @@
+import { pipeline } from "node:stream/promises";
+import { inert } from "@shonin/core/text/clean";
+import { isFancy, render, yellow } from "./style.ts";
+
+let hasStatusLine = false;
+
+/** A result, on stdout. */
+export function print(...lines: string[]): void {
+  write(process.stdout, lines);
+}
+
+/** A message, on stderr. */
+export function say(...lines: string[]): void {
+  write(process.stderr, lines);
+}
+
+export function warn(text: string): void {
+  say(`${yellow("!")} ${text}`);
+}
+
+/** The escapes change no value, and keep a terminal from acting on one. */
+export function printJson(value: unknown, indent: number = 2): void {
+  const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const json = JSON.stringify(value, null, indent).replace(/[^\n -~]/gu, (character) =>
+    inert(character) === character ? character : character.split("").map(escapeUnit).join(""),
+  );
+  print(json);
+}
+
+/** Byte for byte, for a pipe or a file. */
+export async function printBody(response: Response): Promise<void> {
+  if (response.body) await pipeline(response.body, process.stdout, { end: false });
+}
+
+/** A line on stderr that whatever is written next replaces. It must fit the terminal. */
+export function showStatusLine(text: string): void {
+  process.stderr.write(`\r${render(text, true)}\x1b[K`);
+  hasStatusLine = true;
+}
+
+export function clearStatusLine(): void {
+  if (hasStatusLine) process.stderr.write("\r\x1b[K");
+  hasStatusLine = false;
+}
+
+function write(stream: NodeJS.WriteStream, lines: string[]): void {
+  if (lines.length === 0) return;
+  clearStatusLine();
+  stream.write(`${render(lines.join("\n"), isFancy(stream))}\n`);
+}

@@ -1,0 +1,48 @@
+import type { Task } from "@shonin/core/api/task";
+import type { ParkReason } from "@shonin/core/task/states";
+import { table } from "../terminal/layout.ts";
+import { say } from "../terminal/output.ts";
+import { cyan, dim } from "../terminal/style.ts";
+import { shortHash } from "./request.ts";
+
+type Step = [command: string, purpose: string];
+
+/** The commands that make sense for this task now. */
+export function sayNextSteps(task: Task): void {
+  const rows = nextSteps(task).map(([command, purpose]) => [cyan(`shonin ${command}`), dim(purpose)]);
+  if (rows.length > 0) say("", ...table(rows, "  "));
+}
+
+function nextSteps(task: Task): Step[] {
+  const { id, state, plan, parked, commit } = task;
+  const cancel: Step = [`cancel ${id}`, "End the task"];
+  const work: Step[] =
+    commit === null
+      ? []
+      : [
+          [`diff ${id}`, "Read the changes"],
+          [`checkout ${id}`, state === "done" ? "Switch to the branch" : "Fetch the unverified work"],
+        ];
+  if (state === "done" || state === "cancelled") return work;
+  if (parked) return [replyStep(task, parked.reason), [`logs ${id}`, "Read the transcript"], ...work, cancel];
+  if (state !== "awaiting_approval" || !plan) return [[`watch ${id}`, "Follow it"]];
+  return [
+    [`approve ${id} --plan ${shortHash(plan)}`, "Approve this revision"],
+    [`revise ${id} "NOTE"`, "Send it back"],
+    cancel,
+  ];
+}
+
+function replyStep({ id, settings, costUsd }: Task, reason: ParkReason): Step {
+  switch (reason) {
+    case "budget":
+      return [`reply ${id} --budget ${Math.ceil(2 * Math.max(settings.budgetUsd, costUsd ?? 0))}`, "Go on"];
+    case "setup":
+    case "agent_error":
+    case "delivery":
+    case "interrupted":
+      return [`reply ${id}`, "Try again"];
+    default:
+      return [`reply ${id} "TEXT"`, "Answer the agent"];
+  }
+}

@@ -1,0 +1,29 @@
+import type { Plan, Task } from "@shonin/core/api/task";
+import { describeCost, parkAdvice } from "@shonin/core/task/advice";
+import { quote } from "../terminal/layout.ts";
+import { bold, dim, yellow } from "../terminal/style.ts";
+
+/** What a task that waits for a person puts before them: why it is parked, or its plan. */
+export function requestLines(task: Task, width: number): string[] {
+  if (task.parked) {
+    const { title, next } = parkAdvice[task.parked.reason];
+    return [bold(yellow(title)), ...quote(task.parked.message, width), next];
+  }
+  if (!task.plan) return [];
+  const { test } = task.settings;
+  return [
+    ...planLines(task.plan, width),
+    test === false
+      ? yellow("There is no test command, so only the agent will check the work.")
+      : `The server will run \`${test}\` on the result.`,
+    dim(`So far: ${describeCost(task)}. Budget: $${task.settings.budgetUsd}.`),
+  ];
+}
+
+export function planLines(plan: Plan, width: number): string[] {
+  return [`${bold(`Plan, revision ${plan.revision}`)} ${dim(shortHash(plan))}`, ...quote(plan.text, width)];
+}
+
+export function shortHash({ hash }: Plan): string {
+  return hash.slice(0, 12);
+}

@@ -1,0 +1,53 @@
+import type { DryRun } from "@shonin/core/api/responses";
+import type { Task } from "@shonin/core/api/task";
+import { dim, yellow } from "../terminal/style.ts";
+
+type Resolved = Pick<Task, "settings" | "sources">;
+
+const sourceNames = {
+  task: "set for this task",
+  project: "from the project",
+  file: "from shonin.toml",
+  detected: "detected",
+};
+
+/** What a task runs and who pays for it, as rows of a table. */
+export function termsRows(terms: Omit<DryRun, "notices" | "agent"> & Pick<Task, "agent">): string[][] {
+  const { base, settings, agent } = terms;
+  const unit = agent.billing === "subscription" ? " API equivalent, not billed" : "";
+  return [
+    [dim("Base"), `${base.ref} at ${short(base.commit)}`],
+    ...commandRows(terms),
+    [dim("Budget"), withSource(`$${settings.budgetUsd}${unit}`, terms, "budgetUsd")],
+    [dim("Agent"), [agentName(agent), settings.model].filter(Boolean).join(", model ")],
+    ...(agent.login === null ? [] : [[dim("Billed to"), agent.login]]),
+  ];
+}
+
+export function commandRows(resolved: Resolved): string[][] {
+  const { test, setup, build, copy } = resolved.settings;
+  const row = (label: string, key: string, value: string): string[] => [
+    dim(label),
+    withSource(value, resolved, key),
+  ];
+  return [
+    row("Test", "test", test || yellow("none, so only the agent checks the work")),
+    row("Setup", "setup", setup || "none"),
+    ...(build ? [row("Build", "build", build)] : []),
+    ...(copy.length > 0 ? [row("Copy", "copy", copy.join(", "))] : []),
+  ];
+}
+
+export function agentName({ name, version }: Task["agent"]): string {
+  return version === null ? name : `${name} ${version}`;
+}
+
+export function short(commit: string): string {
+  return commit.slice(0, 7);
+}
+
+function withSource(value: string, { sources }: Resolved, key: string): string {
+  const source = sources[key];
+  const shown = value.replaceAll("\n", "\\n");
+  return source ? `${shown} ${dim(`(${sourceNames[source]})`)}` : shown;
+}

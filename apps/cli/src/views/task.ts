@@ -1,0 +1,71 @@
+import type { Snapshot } from "@shonin/core/api/responses";
+import type { Task } from "@shonin/core/api/task";
+import { describeCost } from "@shonin/core/task/advice";
+import { firstLine } from "@shonin/core/text/clean";
+import { plural, quote, table } from "../terminal/layout.ts";
+import { bold, cyan, dim, red, yellow } from "../terminal/style.ts";
+import { planLines, requestLines } from "./request.ts";
+import { short, termsRows } from "./settings.ts";
+import { ago, describeWaiting } from "./time.ts";
+import { showsTestRuns, stateLabel, verdict } from "./verdict.ts";
+
+const mostFiles = 20;
+
+/** Everything about a task, with what matters most at the end, where the eye is. */
+export function taskLines(task: Task, width: number): string[] {
+  const { id, prompt, plan, parked, approval, waiting } = task;
+  const title = firstLine(prompt, Math.min(width, 100) - id.length - 1);
+  const facts = [
+    ...termsRows(task),
+    ...(approval ? [[dim("Approved"), `by ${approval.by}, ${ago(approval.at)}`]] : []),
+    ...(task.commit && !task.branch
+      ? [[dim("Snapshot"), `${short(task.commit)} ${verdict(null, "label")}`]]
+      : []),
+  ];
+  const sections = [
+    [
+      `${bold(title)} ${dim(id)}`,
+      `${stateLabel(task)} ${dim(`· started ${ago(task.createdAt)} by ${task.createdBy}`)}`,
+    ],
+    title === prompt.trim() ? [] : [bold("Prompt"), ...quote(prompt, width)],
+    table([...facts, [dim("Spent"), spent(task)]], "  "),
+    [...task.notices, ...task.findings.map(({ message }) => message)].map((text) => `${yellow("!")} ${text}`),
+    plan ? planLines(plan, width) : [],
+    testRunLines(task),
+    waiting ? [describeWaiting(waiting)] : [],
+    parked ? requestLines(task, width) : [],
+    task.state === "done" ? resultLines(task) : [],
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines) => ["", ...lines])
+    .slice(1);
+}
+
+export function resultLines({ verification, branch }: Task): string[] {
+  return [verdict(verification, "sentence"), `The work is on the branch ${bold(branch ?? "")}.`];
+}
+
+export function spent(task: Task): string {
+  return task.attempts === 0
+    ? describeCost(task)
+    : `${describeCost(task)} · ${plural(task.attempts, "attempt")}`;
+}
+
+export function fileLines({ files }: Snapshot): string[] {
+  const rows = files
+    .slice(0, mostFiles)
+    .map(({ path, from, added, removed }) => [
+      (from ? `${from} → ${path}` : path).replaceAll("\n", "\\n"),
+      added === null ? dim("binary") : `${cyan(`+${added}`)} ${red(`-${removed}`)}`,
+    ]);
+  const more = files.length - rows.length;
+  return [...table(rows, "  "), ...(more > 0 ? [dim(`  and ${more} more`)] : [])];
+}
+
+/** A run that succeeded is left to the verdict, which a reply can have voided since. */
+function testRunLines(task: Task): string[] {
+  const failed = showsTestRuns(task) ? task.testRuns.filter((run) => run.outcome !== "passed") : [];
+  const rows = failed.map((run) => [dim(short(run.commit)), run.summary]);
+  return rows.length === 0 ? [] : [bold("Test runs that failed"), ...table(rows, "  ")];
+}
