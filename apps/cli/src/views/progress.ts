@@ -1,8 +1,9 @@
 import type { TaskEvent } from "@shonin/core/api/events";
 import type { Step } from "@shonin/core/task/states";
-import { firstLine, stripColours } from "@shonin/core/text/clean";
+import { firstLine } from "@shonin/core/text/clean";
 import { quote } from "../terminal/layout.ts";
 import { bold, dim, red, yellow } from "../terminal/style.ts";
+import { endOfFailure } from "./failure.ts";
 import { short } from "./settings.ts";
 import { describeWaiting, stopwatch } from "./time.ts";
 
@@ -13,8 +14,6 @@ const stepNames: Record<Step, string> = {
   self_check: "The agent checks its own work",
   deliver: "Pushing the branch",
 };
-
-const failureLines = 14;
 
 /** The columns that `stamped` takes. */
 export const stampWidth = 7;
@@ -47,7 +46,10 @@ export function progressLines(event: TaskEvent, width: number): string[] {
       return [dim(`  Snapshot ${short(event.commit)}${event.isEmpty ? ", with no changes" : ""}`)];
     case "tests_finished":
       if (event.run.outcome === "passed") return [`  ${event.run.summary}`];
-      return [`  ${red(event.run.summary)}`, ...quote(endOf(event.failure?.report ?? ""), width, "  ")];
+      return [
+        `  ${red(event.run.summary)}`,
+        ...quote(endOfFailure(event.failure?.report ?? ""), width, "  "),
+      ];
     case "handed_back":
       return ["The failure goes back to the agent"];
     case "effort_raised":
@@ -73,17 +75,4 @@ export function progressLines(event: TaskEvent, width: number): string[] {
 export function stamped(lines: string[], at: string, start: string): string[] {
   const time = stopwatch(Date.parse(at) - Date.parse(start)).padStart(stampWidth - 2);
   return lines.map((line, index) => `${index === 0 ? dim(time) : " ".repeat(time.length)}  ${line}`);
-}
-
-/** Blank lines and the frames of a runtime or a library would crowd out the failure itself. */
-function endOf(report: string): string {
-  return stripColours(report)
-    .split(/\r?\n/)
-    .filter(
-      (line) =>
-        line.trim() !== "" && !/^\s+(?:at )?.*(?:[ (]node:\w|node_modules\/).*:\d+/.test(line.slice(0, 300)),
-    )
-    .slice(-failureLines)
-    .map((line) => (line.length > 300 ? `${line.slice(0, 300)}…` : line))
-    .join("\n");
 }

@@ -1,0 +1,24 @@
+import { stripColours } from "@shonin/core/text/clean";
+
+const mostLines = 12;
+const longestLine = 300;
+
+/** A stack frame, with the dump of the error's fields that Node puts after the last one. */
+const frame = /^ +at [^\n]*(?:\{\n(?: [^\n]*\n){0,20}? +\}|[\d)])$/gm;
+const noise = /^\s*$|^[ℹ#] \w+ [\d.]+$|^1\.\.\d+$|\(node:[\w/]+:\d+/;
+const failure = /^\s*(?:not ok\b|[✖✗×●]|FAIL|--- FAIL)/;
+
+/** The last lines of a failed run that say something, so that stacks and counters do not crowd out the cause. */
+export function endOfFailure(report: string): string {
+  const lines = stripColours(report)
+    .replaceAll("\r\n", "\n")
+    .replace(frame, "")
+    .split("\n")
+    .filter((line) => !noise.test(line))
+    .map((line) => (line.length > longestLine ? `${line.slice(0, longestLine)}…` : line));
+  const end = Math.max(0, lines.length - mostLines);
+  const last = lines.findLastIndex((line) => failure.test(line));
+  // A last failure with something under it is the explanation; one at the very end is only a summary.
+  const start = last >= 0 && last < lines.length - 2 ? last : end;
+  return lines.slice(start, start + mostLines).join("\n");
+}
