@@ -9,6 +9,8 @@ export type Files = Record<string, string | Uint8Array | null>;
 export type RepoOptions = {
   /** The folder's name. */
   name?: string;
+  /** An empty folder to make it in. */
+  parent?: string;
   branch?: string;
   /** `false` leaves the repository without a commit. */
   commit?: boolean;
@@ -28,7 +30,7 @@ export type Repo = {
 /** A real repository in a temporary folder, with `files` committed on main. */
 export function makeRepo(files: Files = {}, options: RepoOptions = {}): Repo {
   const { name = "repo", branch = "main", objectFormat = "sha1" } = options;
-  const parent = realpathSync(mkdtempSync(join(tmpdir(), "shonin-repo-")));
+  const parent = options.parent ?? realpathSync(mkdtempSync(join(tmpdir(), "shonin-repo-")));
   const path = join(parent, name);
   mkdirSync(path);
   const repo: Repo = {

@@ -6,7 +6,7 @@ import { GITLINK, listTree, type TreeEntry } from "./objects.ts";
 import { fromSetting, onDisk, parentsOf } from "./paths.ts";
 import { git } from "./run.ts";
 
-/** `keep` names folders at any depth; `copy` gives paths from the top. */
+/** `keep` gives names at any depth; `copy` gives paths from the top. */
 export type Spared = { keep: string[]; copy: string[] };
 
 type Sweep = {
@@ -33,6 +33,27 @@ export async function checkout(check: Folder, commit: string, spared: Spared): P
   await installDotGit(check, commit, null);
 }
 
+/** Undoes changes to tracked files only, and says whether the next `checkout` would remove anything. */
+export async function resetTracked(
+  check: Folder,
+  commit: string,
+  spared: Spared,
+): Promise<{ hasStrays: boolean }> {
+  await git(check, ["read-tree", "--reset", "-u", commit]);
+  const excluded = [...spared.keep, ...spared.copy.map((path) => `/${path}`)].map(
+    (name) => `--exclude=${name}`,
+  );
+  const strays = await git(check, [
+    "ls-files",
+    "-z",
+    "--others",
+    "--directory",
+    "--no-empty-directory",
+    ...excluded,
+  ]);
+  return { hasStrays: strays.length > 0 };
+}
+
 function planSweep(root: string, entries: TreeEntry[], { keep, copy }: Spared): Sweep {
   const pathsOf = (some: TreeEntry[]): Set<string> => new Set(some.map(({ path }) => path));
   return {
@@ -53,7 +74,7 @@ async function sweepFolder(sweep: Sweep, prefix: string, isInKept: boolean): Pro
     const path = prefix + entry.name;
     if (sweep.files.has(path) && (entry.isFile() || entry.isSymbolicLink())) continue;
     const target = onDisk(sweep.root, path);
-    const isNamed = !entry.isFile() && sweep.keep.some((name) => `/${path}`.endsWith(name));
+    const isNamed = sweep.keep.some((name) => `/${path}`.endsWith(name));
     const isKept = isInKept || isNamed || sweep.copy.has(path);
     if (sweep.folders.has(path) || sweep.submodules.has(path)) {
       await (entry.isDirectory() ? sweepFolder(sweep, `${path}/`, isKept) : removeTree(target));

@@ -2,7 +2,7 @@ import { rename } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
 import { ensureAgentFolder } from "./agent-folder.ts";
-import { checkout, type Spared } from "./check-folder.ts";
+import { checkout, resetTracked, type Spared } from "./check-folder.ts";
 import { copyFiles, recordCopied } from "./copy.ts";
 import { discardChanges } from "./discard.ts";
 import { lstatOrNull, removeTree } from "./disk.ts";
@@ -29,6 +29,7 @@ export type Workspace = {
   /** Keeps ignored and copied files, and puts setup's files back as setup left them. */
   discardChanges(commit: string): Promise<void>;
   checkout(commit: string, spared: Spared): Promise<void>;
+  resetTracked(commit: string, spared: Spared): Promise<{ hasStrays: boolean }>;
   remove(): Promise<void>;
 };
 
@@ -52,6 +53,7 @@ export function openWorkspace(mirror: Mirror, root: string, base: string): Works
     snapshot: (request) => inTurn(top, () => snapshot(agent, base, request)),
     discardChanges: (commit) => inTurn(top, () => discardChanges(agent, commit)),
     checkout: (commit, spared) => inTurn(top, () => checkout(check, commit, spared)),
+    resetTracked: (commit, spared) => inTurn(top, () => resetTracked(check, commit, spared)),
     remove: () => inTurn(top, () => remove(top, [agent, check])),
   };
 }

@@ -1,5 +1,6 @@
 import type { SettingsPatch } from "@shonin/core/project/settings";
 import type { TaskRecord } from "@shonin/core/task/record";
+import type { State } from "@shonin/core/task/states";
 import { sql } from "drizzle-orm";
 import {
   bigint,
@@ -39,7 +40,7 @@ export const tasks = shonin.table(
       .references(() => projects.id),
     /** The fold of the task's lifecycle events. The three columns beneath it are copies, for queries. */
     record: jsonb("record").$type<TaskRecord>().notNull(),
-    state: text("state").notNull(),
+    state: text("state").$type<State>().notNull(),
     leaseToken: integer("lease_token"),
     /** When the next step may start, or null if none is to be queued. */
     dueAt: moment("due_at"),

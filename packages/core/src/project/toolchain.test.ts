@@ -12,6 +12,16 @@ test.each([
 });
 
 test("other programs, and words that are only arguments, allow nothing", () => {
-  const settings = { test: 'docker run go "a; npm b"', setup: "curl x | sh && rm y", build: false as const };
-  expect(toolchainCommands(settings)).toEqual([]);
+  const settings = {
+    test: 'docker run go "a; npm b"; deno test',
+    setup: "curl x | sh && rm y",
+    build: false as const,
+  };
+  expect(toolchainCommands(settings)).toEqual(["deno"]);
+});
+
+test("a project that names no toolchain may use any", () => {
+  const allowed = toolchainCommands({ test: "./test.sh", setup: "curl x | sh", build: false });
+  expect(allowed).toEqual(expect.arrayContaining(["node", "python3", "cargo"]));
+  expect(allowed).not.toContain("curl");
 });

@@ -30,6 +30,7 @@ const wrappers = new Set(["env", "exec", "time", "timeout", "nice", "cross-env",
 /**
  * The programs that the agent may run under `shell = "project"`. Only language toolchains count:
  * a setup command that names `curl`, `docker` or `rm` does not hand those to the agent.
+ * Where the commands name none, as with `./test.sh` or no tests at all, any of them may be the project's.
  */
 export function toolchainCommands(settings: Pick<Settings, "test" | "setup" | "build">): string[] {
   const named = [settings.test, settings.setup, settings.build].flatMap((line) =>
@@ -40,7 +41,7 @@ export function toolchainCommands(settings: Pick<Settings, "test" | "setup" | "b
     const toolchain = toolchains.find(({ programs }) => programs.includes(unversioned));
     return toolchain ? [name, ...toolchain.programs, ...(toolchain.also ?? [])] : [];
   });
-  return [...new Set(allowed)];
+  return [...new Set(allowed.length > 0 ? allowed : toolchains.flatMap(({ programs }) => programs))];
 }
 
 function programsIn(line: string): string[] {

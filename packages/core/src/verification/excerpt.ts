@@ -6,8 +6,17 @@ const failureLine =
 const linesAfterFailure = 25;
 const maxLineBytes = 1000;
 
+/** A run that did not pass, for an agent or a person, in at most `maxBytes`. */
+export function describeRun(
+  run: { summary: string; command: string; output: string },
+  maxBytes: number,
+): string {
+  const heading = `${run.summary}\n$ ${cutMiddle(run.command, 500)}\n`;
+  return heading + (excerptFailures(run.output, maxBytes - byteLength(heading)) || "(no output)");
+}
+
 /** Fits a command's output into `maxBytes`: whole if it can be, else its failures first and then its end. */
-export function excerptFailures(output: string, maxBytes: number): string {
+function excerptFailures(output: string, maxBytes: number): string {
   const plain = stripColours(output).trim();
   if (byteLength(plain) <= maxBytes) return plain;
 

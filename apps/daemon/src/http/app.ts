@@ -1,0 +1,25 @@
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import type { FastifyBaseLogger, FastifyInstance } from "fastify";
+import type { ZodTypeProvider } from "fastify-type-provider-zod";
+import type { Caller } from "../store/tokens.ts";
+
+/** Fastify, with each route's types taken from its zod schemas. */
+export type App = FastifyInstance<
+  Server,
+  IncomingMessage,
+  ServerResponse,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** Set on every route that is not public. */
+    caller: Caller;
+  }
+
+  interface FastifyContextConfig {
+    /** A route needs a token unless it says this. */
+    isPublic?: boolean;
+  }
+}

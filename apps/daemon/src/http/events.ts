@@ -1,0 +1,100 @@
+import { Readable } from "node:stream";
+import {
+  type EndFrame,
+  endFrameSchema,
+  lifecycleEventSchema,
+  outputEventSchema,
+} from "@shonin/core/api/events";
+import { idSchema, streamQuerySchema, taskStreamQuerySchema } from "@shonin/core/api/requests";
+import { isFinished, isSettled } from "@shonin/core/task/states";
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import type { Db } from "../database/database.ts";
+import type { Services } from "../services.ts";
+import { readTaskEvents } from "../store/log.ts";
+import { findTask, readLogEnd } from "../store/tasks.ts";
+import type { App } from "./app.ts";
+import { createFeeds } from "./feeds.ts";
+import { content } from "./openapi.ts";
+import { HttpProblem } from "./problems.ts";
+import { streamFeed } from "./stream.ts";
+
+const [streamType, logType] = ["text/event-stream", "application/x-ndjson"];
+const taskEvent = z.union([lifecycleEventSchema, outputEventSchema]);
+
+export function eventRoutes(app: App, { db, news, log }: Services): void {
+  const feeds = createFeeds(db, news);
+
+  app.get(
+    "/v1/tasks/:id/events",
+    {
+      sse: "only",
+      exposeHeadRoute: false,
+      schema: {
+        summary: "A task's events: replayed, then live",
+        params: idSchema,
+        querystring: taskStreamQuerySchema,
+        response: {
+          200: content(streamType, "The data of each frame.", z.union([taskEvent, endFrameSchema])),
+        },
+      },
+    },
+    async (request, reply) => {
+      const { id } = await findTask(db, request.params.id);
+      const after = resumePoint(request, request.query.after);
+      const isOver = request.query.until === "settled" ? isSettled : isFinished;
+      await streamFeed(reply, log, feeds.join(id), after, (state): EndFrame | null =>
+        isOver(state) ? { type: "end", taskId: id, state } : null,
+      );
+    },
+  );
+
+  app.get(
+    "/v1/events",
+    {
+      sse: "only",
+      exposeHeadRoute: false,
+      schema: {
+        summary: "The lifecycle events of all tasks: replayed, then live",
+        description: "Here `seq` counts across tasks, in commit order, and `taskSeq` counts within the task.",
+        querystring: streamQuerySchema,
+        response: { 200: content(streamType, "The data of each frame.", lifecycleEventSchema) },
+      },
+    },
+    async (request, reply) => {
+      const after = resumePoint(request, request.query.after);
+      await streamFeed(reply, log, feeds.join(null), after, () => null);
+    },
+  );
+
+  app.get(
+    "/v1/tasks/:id/log",
+    {
+      schema: {
+        summary: "A task's events so far",
+        params: idSchema,
+        response: { 200: content(logType, "One event on each line.", taskEvent) },
+      },
+    },
+    async ({ params }, reply) => {
+      const { id } = await findTask(db, params.id);
+      return reply.type(logType).send(Readable.from(logLines(db, id), { objectMode: false }));
+    },
+  );
+}
+
+function resumePoint({ headers }: FastifyRequest, after = 0): number {
+  const header = headers["last-event-id"];
+  if (!header) return after;
+  if (/^\d{1,15}$/.test(String(header))) return Number(header);
+  throw new HttpProblem(400, `Last-Event-ID must be the id of a frame, which is a number; got "${header}".`);
+}
+
+async function* logLines(db: Db, taskId: string): AsyncGenerator<string> {
+  const { lastSeq } = await readLogEnd(db, taskId);
+  for (let after = 0; after < lastSeq; ) {
+    const events = await readTaskEvents(db, taskId, after);
+    yield events.map(({ json }) => `${json}\n`).join("");
+    after = events.at(-1)?.id ?? lastSeq;
+  }
+}

@@ -1,0 +1,58 @@
+import { STATUS_CODES } from "node:http";
+import type { Problem } from "@shonin/core/api/responses";
+import { Refusal } from "@shonin/core/task/commands";
+import { cutMiddle } from "@shonin/core/text/cut";
+import type { FastifyError, FastifyReply } from "fastify";
+import { GitError } from "../git/errors.ts";
+import { type Logger, rootCause } from "../logger.ts";
+import { Ambiguous, NotFound } from "../store/errors.ts";
+import type { App } from "./app.ts";
+
+export class HttpProblem extends Error {
+  readonly statusCode: number;
+
+  constructor(statusCode: number, detail: string) {
+    super(detail);
+    this.statusCode = statusCode;
+  }
+}
+
+const statuses: [new (...args: never[]) => Error, number][] = [
+  [NotFound, 404],
+  [Ambiguous, 400],
+  [Refusal, 409],
+  [GitError, 422],
+];
+
+const details: Record<string, string> = {
+  FST_ERR_CTP_BODY_TOO_LARGE: "The request body is over the limit of 1 MiB. Send less.",
+  FST_ERR_CTP_INVALID_MEDIA_TYPE: 'The body must be JSON, sent with "Content-Type: application/json".',
+};
+
+/** Every error is an RFC 9457 problem, whose `detail` names the cause and the fix. */
+export function answerWithProblems(app: App, log: Logger): void {
+  app.setNotFoundHandler((request, reply) =>
+    sendProblem(reply, 404, `There is no route ${request.method} ${request.url}. /openapi.json lists them.`),
+  );
+  app.setErrorHandler((error: FastifyError, request, reply) => {
+    if (error.validation) return sendProblem(reply, 400, describeInvalid(error));
+    const status = statuses.find(([kind]) => error instanceof kind)?.[1] ?? error.statusCode;
+    if (status !== undefined) return sendProblem(reply, status, details[error.code] ?? error.message);
+    log.error({ err: error, method: request.method, route: request.routeOptions.url }, "A request failed");
+    return sendProblem(reply, 500, `The daemon failed: ${rootCause(error).message}. Its log has more.`);
+  });
+}
+
+export function sendProblem(reply: FastifyReply, status: number, detail: string): FastifyReply {
+  const title = STATUS_CODES[status] ?? "Error";
+  const problem: Problem = { type: "about:blank", title, status, detail: cutMiddle(detail, 4096) };
+  return reply.code(status).type("application/problem+json").send(JSON.stringify(problem));
+}
+
+function describeInvalid({ validation = [], validationContext }: FastifyError): string {
+  const lines = validation.slice(0, 5).map(({ instancePath, message = "is not valid" }) => {
+    const field = instancePath.split("/").at(-1) || validationContext || "";
+    return message.includes(field) ? message : `${field}: ${message}`;
+  });
+  return lines.join("\n");
+}

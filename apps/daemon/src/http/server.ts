@@ -1,0 +1,65 @@
+import type { AddressInfo } from "node:net";
+import { fastifySSE } from "@fastify/sse";
+import { maxBodyBytes } from "@shonin/core/api/requests";
+import type { Backend } from "@shonin/core/run/result";
+import { hasCode } from "@shonin/host/files/error-code";
+import { fastify } from "fastify";
+import { validatorCompiler } from "fastify-type-provider-zod";
+import type { Services } from "../services.ts";
+import { guardAccess } from "./access.ts";
+import type { App } from "./app.ts";
+import { decisionRoutes } from "./decisions.ts";
+import { eventRoutes } from "./events.ts";
+import { describeRoutes } from "./openapi.ts";
+import { answerWithProblems, sendProblem } from "./problems.ts";
+import { projectRoutes } from "./projects.ts";
+import { snapshotRoutes } from "./snapshots.ts";
+import { statusRoutes } from "./status.ts";
+import { taskRoutes } from "./tasks.ts";
+
+export type ServerOptions = { port: number | undefined; host: string; containment: Backend | null };
+
+const usualPort = 7466;
+
+export async function startServer(
+  services: Services,
+  options: ServerOptions,
+): Promise<{ url: string; close(): Promise<void> }> {
+  const app: App = fastify({
+    bodyLimit: maxBodyBytes,
+    forceCloseConnections: true,
+    frameworkErrors: (error, _request, reply) => sendProblem(reply, error.statusCode ?? 400, error.message),
+  }).withTypeProvider();
+  app.setValidatorCompiler(validatorCompiler);
+  // Answers are typed by their schemas at compile time, and are not parsed again on the way out.
+  app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+  // A foreign page can send text/plain without asking first.
+  app.removeContentTypeParser("text/plain");
+  answerWithProblems(app, services.log);
+  guardAccess(app, services, options.host);
+  await app.register(fastifySSE, { heartbeatInterval: 15_000 });
+  await describeRoutes(app);
+
+  statusRoutes(app, services, options.containment);
+  for (const routes of [projectRoutes, taskRoutes, decisionRoutes, snapshotRoutes, eventRoutes])
+    routes(app, services);
+
+  await listen(app, options);
+  return { url: localUrl(app.server.address() as AddressInfo), close: () => app.close() };
+}
+
+async function listen(app: App, { port, host }: ServerOptions): Promise<void> {
+  try {
+    await app.listen({ port: port ?? usualPort, host });
+  } catch (error) {
+    if (!hasCode(error, "EADDRINUSE")) throw error;
+    if (port !== undefined)
+      throw new Error(`Port ${port} on ${host} is in use. Choose another, or --port 0 for any.`);
+    await app.listen({ port: 0, host });
+  }
+}
+
+function localUrl({ address, family, port }: AddressInfo): string {
+  if (address === "0.0.0.0" || address === "::") return `http://127.0.0.1:${port}`;
+  return `http://${family === "IPv6" ? `[${address}]` : address}:${port}`;
+}

@@ -1,0 +1,107 @@
+import { createHash } from "node:crypto";
+import { type CreateTask, createTaskSchema, idSchema, tasksQuerySchema } from "@shonin/core/api/requests";
+import { dryRunSchema, pageOf } from "@shonin/core/api/responses";
+import { taskSchema } from "@shonin/core/api/task";
+import { inheritedVariables } from "@shonin/core/run/environment";
+import { presentTask, type TaskRecord } from "@shonin/core/task/record";
+import { z } from "zod";
+import type { Services } from "../services.ts";
+import { insertTask, type NewTask } from "../store/commands.ts";
+import { findProject } from "../store/projects.ts";
+import { findByIdempotencyKey, findTask, listTasks } from "../store/tasks.ts";
+import type { App } from "./app.ts";
+import { resolveTask } from "./intake.ts";
+import { HttpProblem } from "./problems.ts";
+
+const headers = z.object({
+  "idempotency-key": z
+    .string()
+    .min(1)
+    .max(255)
+    .optional()
+    .describe("The same key again gives the same task."),
+});
+
+export function taskRoutes(app: App, services: Services): void {
+  const { db, agent, env } = services;
+
+  app.post(
+    "/v1/tasks",
+    { schema: { summary: "Submit a task", headers, body: createTaskSchema, response: { 201: taskSchema } } },
+    async ({ body, headers: { "idempotency-key": key }, caller }, reply) => {
+      const requestHash = createHash("sha256").update(JSON.stringify(body)).digest("hex");
+      const idempotency = key === undefined ? null : { key: `${caller.id} ${key}`, requestHash };
+      return reply.code(201).send(presentTask(await submit(services, body, caller.name, idempotency)));
+    },
+  );
+
+  app.post(
+    "/v1/tasks/dry-run",
+    {
+      schema: {
+        summary: "See what a task would run and bill, without making one",
+        body: createTaskSchema.partial({ prompt: true }),
+        response: { 200: dryRunSchema },
+      },
+    },
+    async ({ body }) => {
+      const { facts, environment } = await resolveTask(services, body);
+      return {
+        ...facts,
+        agent: await agent.identify({ ...inheritedVariables(env), ...environment, ...facts.settings.env }),
+      };
+    },
+  );
+
+  app.get(
+    "/v1/tasks",
+    {
+      schema: {
+        summary: "List tasks, newest first",
+        querystring: tasksQuerySchema,
+        response: { 200: pageOf(taskSchema) },
+      },
+    },
+    async ({ query: { state, project, cursor, limit } }) => {
+      if (cursor !== undefined && !/^\d{1,15}$/.test(cursor)) {
+        throw new HttpProblem(400, `cursor must be the "next" of an earlier page; got "${cursor}".`);
+      }
+      const { items, next } = await listTasks(db, {
+        states: state,
+        project: project && (await findProject(db, project)).id,
+        before: cursor === undefined ? undefined : Number(cursor),
+        limit,
+      });
+      return { items: items.map(presentTask), next };
+    },
+  );
+
+  app.get(
+    "/v1/tasks/:id",
+    { schema: { summary: "Read a task", params: idSchema, response: { 200: taskSchema } } },
+    async ({ params }) => presentTask(await findTask(db, params.id)),
+  );
+}
+
+async function submit(
+  services: Services,
+  request: CreateTask,
+  by: string,
+  idempotency: NewTask["idempotency"],
+): Promise<TaskRecord> {
+  const earlier = idempotency && (await findByIdempotencyKey(services.db, idempotency.key));
+  if (earlier) {
+    if (earlier.requestHash === idempotency.requestHash) return earlier.task;
+    throw new HttpProblem(
+      422,
+      `That Idempotency-Key made task ${earlier.task.id} from another request. Use a new key.`,
+    );
+  }
+
+  const { facts, environment } = await resolveTask(services, request);
+  const created = { type: "created", prompt: request.prompt, ...facts, by } as const;
+  const task = await insertTask(services.db, { created, environment, idempotency });
+  if (!task) return submit(services, request, by, idempotency);
+  void services.dispatcher.enqueue(task);
+  return task;
+}

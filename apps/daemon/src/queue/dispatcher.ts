@@ -1,0 +1,40 @@
+import type { Command } from "@shonin/core/task/commands";
+import { nextStep } from "@shonin/core/task/next-step";
+import type { TaskRecord } from "@shonin/core/task/record";
+import type { Db } from "../database/database.ts";
+import type { Logger } from "../logger.ts";
+import { applyCommand } from "../store/commands.ts";
+import type { JobQueue, Queues } from "./queue.ts";
+
+export type StepJob = { taskId: string; ticket: number };
+
+export type Dispatcher = {
+  /** Applies a command, and queues the step that follows from it. Routes and workers both come through here. */
+  dispatch(taskId: string, command: Command): Promise<TaskRecord>;
+  /** Never rejects: what could not be queued now is found by the reconciler. */
+  enqueue(task: TaskRecord): Promise<void>;
+};
+
+export function stepQueue(queues: Queues): JobQueue<StepJob> {
+  return queues.get("steps");
+}
+
+export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatcher {
+  async function enqueue(task: TaskRecord): Promise<void> {
+    const next = nextStep(task);
+    if (!next) return;
+    const delayMs = next.notBefore === null ? 0 : Date.parse(next.notBefore) - Date.now();
+    await stepQueue(queues)
+      .add(`${task.id}-${next.ticket}`, { taskId: task.id, ticket: next.ticket }, { delayMs })
+      .catch((err: unknown) => log.warn({ err, task: task.id }, "A step could not be queued yet"));
+  }
+
+  return {
+    enqueue,
+    async dispatch(taskId, command) {
+      const task = await applyCommand(db, taskId, command);
+      void enqueue(task);
+      return task;
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import type { Agent } from "./agents/agent.ts";
+import { createClaude } from "./agents/claude/claude.ts";
+import { type Database, type Db, openDatabase } from "./database/database.ts";
+import type { Logger } from "./logger.ts";
+import { createDispatcher, type Dispatcher } from "./queue/dispatcher.ts";
+import { openQueues, type Queues } from "./queue/queue.ts";
+import { createRepositories, type Repositories } from "./repositories.ts";
+import { type News, openNews } from "./store/news.ts";
+
+/** What the routes and the steps share. They know nothing of each other. */
+export type Services = {
+  home: string;
+  /** The daemon's own environment. */
+  env: NodeJS.ProcessEnv;
+  log: Logger;
+  timing: Timing;
+  databaseKind: Database["kind"];
+  db: Db;
+  news: News;
+  queues: Queues;
+  dispatcher: Dispatcher;
+  repositories: Repositories;
+  agent: Agent;
+};
+
+export type Timing = { reconcileMs: number; heartbeatMs: number; workerDeadMs: number };
+
+const timing: Timing = { reconcileMs: 5000, heartbeatMs: 5000, workerDeadMs: 30_000 };
+
+/** `defer` is given what must be closed, in the order of opening. */
+export async function openServices(
+  { home, env, log }: Pick<Services, "home" | "env" | "log">,
+  defer: (close: () => Promise<void>) => void,
+): Promise<Services> {
+  const { SHONIN_DATABASE_URL: url, SHONIN_REDIS_URL: redisUrl } = env;
+  if (redisUrl && !url) {
+    throw new Error(
+      "SHONIN_REDIS_URL is set without SHONIN_DATABASE_URL. Redis holds only the queue; set both.",
+    );
+  }
+  const database = await openDatabase(url ? { url } : { folder: join(home, "database") });
+  defer(database.close);
+  const news = await openNews(database);
+  defer(news.close);
+  const queues = await openQueues(database, redisUrl || undefined, {
+    onError: (err) => log.error({ err }, "Queue error"),
+  });
+  defer(queues.close);
+
+  const { db, kind: databaseKind } = database;
+  return {
+    home,
+    env,
+    log,
+    timing,
+    databaseKind,
+    db,
+    news,
+    queues,
+    dispatcher: createDispatcher(db, queues, log),
+    repositories: createRepositories(join(home, "mirrors"), db),
+    agent: createClaude(env),
+  };
+}

@@ -1,0 +1,96 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Output } from "@shonin/core/api/events";
+import { formatSize } from "@shonin/core/project/units";
+import { cutMiddle } from "@shonin/core/text/cut";
+import { headAndTail } from "./head-and-tail.ts";
+
+export type TimedOutput = Output & { at: string };
+
+export type OutputLog = {
+  /** Resolves at once, unless the store has fallen behind. Never rejects. */
+  emit(output: Output): Promise<void>;
+  /** Resolves once everything emitted is stored, apart from the end of a log that is over its limit. */
+  flush(): Promise<void>;
+  close(): Promise<void>;
+};
+
+const MiB = 2 ** 20;
+/** Room for the `seq`, `taskId` and `at` that the store adds. */
+const stampBytes = 100;
+const maxEventBytes = 64 * 1024 - stampBytes;
+const maxPendingBytes = MiB;
+
+/** One step's output, in batches that grow while the store is busy. `store` must not reject. */
+export function createOutputLog(
+  store: (batch: TimedOutput[]) => Promise<void>,
+  maxBytes = 32 * MiB,
+): OutputLog {
+  const bounds = headAndTail<TimedOutput>(maxBytes * 0.96, maxBytes * 0.03);
+  let pending: TimedOutput[] = [];
+  let pendingBytes = 0;
+  let writing: Promise<void> | null = null;
+  let isFull = false;
+
+  async function writeAll(): Promise<void> {
+    await nextTurn();
+    while (pending.length > 0) {
+      const batch = pending;
+      [pending, pendingBytes] = [[], 0];
+      await store(batch);
+    }
+    writing = null;
+  }
+
+  function enqueue(output: TimedOutput, bytes = 0): void {
+    pending.push(output);
+    pendingBytes += bytes;
+    writing ??= writeAll();
+  }
+
+  return {
+    async emit(given) {
+      const { output, bytes } = fit(given);
+      if (bounds.admit(timed(output), bytes + stampBytes)) enqueue(timed(output), bytes);
+      else if (!isFull) {
+        isFull = true;
+        enqueue(
+          notice(
+            `This step has reached its ${formatSize(maxBytes)} of output. It goes on, and its end is kept.`,
+          ),
+        );
+      }
+      if (pendingBytes > maxPendingBytes) await writing;
+    },
+    async flush() {
+      await writing;
+    },
+    async close() {
+      const { dropped, items } = bounds.takeTail();
+      if (dropped > 0) enqueue(notice(`[… ${formatSize(dropped)} of output cut …]`));
+      for (const item of items) enqueue(item);
+      await writing;
+    },
+  };
+}
+
+/** JSON can be six times the size of its text, so the cut is found by trying. */
+function fit(whole: Output): { output: Output; bytes: number } {
+  let output = whole;
+  for (let limit = maxEventBytes - 1024; ; limit = Math.floor(limit / 2)) {
+    const bytes = Buffer.byteLength(JSON.stringify(output).replace(/[\u0085\u2028\u2029]/g, "escape"));
+    if (bytes <= maxEventBytes) return { output, bytes };
+    const fields = Object.entries(whole).map(([key, value]) => [
+      key,
+      typeof value === "string" ? cutMiddle(value, limit) : value,
+    ]);
+    output = Object.fromEntries(fields);
+  }
+}
+
+function notice(text: string): TimedOutput {
+  return timed({ type: "notice", text });
+}
+
+function timed(output: Output): TimedOutput {
+  return { ...output, at: new Date().toISOString() };
+}

@@ -1,0 +1,78 @@
+import { inheritedVariables } from "@shonin/core/run/environment";
+import type { Report, StepResult } from "@shonin/core/task/commands";
+import type { TaskRecord } from "@shonin/core/task/record";
+import type { Step } from "@shonin/core/task/states";
+import type { Run } from "@shonin/host/run/types";
+import { openWorkspace } from "../git/workspace.ts";
+import { rootCause } from "../logger.ts";
+import type { Services } from "../services.ts";
+import { appendOutput } from "../store/log.ts";
+import { saveBundle } from "../store/snapshots.ts";
+import { readEnvironment } from "../store/tasks.ts";
+import type { StepContext } from "./context.ts";
+import { deliver } from "./deliver.ts";
+import { implement, selfCheck } from "./implement.ts";
+import type { Lease } from "./lease.ts";
+import { createOutputLog } from "./output-log.ts";
+import { plan } from "./plan.ts";
+import type { Slots } from "./slots.ts";
+import { verify } from "./verify.ts";
+
+export type Bench = { root: string; run: Run; testSlots: Slots };
+
+const steps: Record<Step, (context: StepContext) => Promise<StepResult>> = {
+  plan,
+  implement,
+  verify,
+  self_check: selfCheck,
+  deliver,
+};
+
+/** Runs a claimed step, and reports its one result. Throws a `Refusal` if the lease went meanwhile. */
+export async function runStep(
+  services: Services,
+  bench: Bench,
+  claimed: TaskRecord,
+  lease: Lease,
+): Promise<void> {
+  const { db, dispatcher, repositories, agent, log } = services;
+  const { token, signal, write } = lease;
+  let task = claimed;
+  const output = createOutputLog((batch) =>
+    write(() => appendOutput(db, task.id, token, batch)).catch(() => {}),
+  );
+
+  async function report(said: Report): Promise<void> {
+    await output.flush();
+    task = await write(() => dispatcher.dispatch(task.id, { ...said, token }));
+  }
+
+  async function attempt(): Promise<StepResult> {
+    const [mirror, secrets] = await Promise.all([
+      repositories.mirrorWith(task, task.commit),
+      readEnvironment(db, task.id),
+    ]);
+    return steps[task.machine.step]({
+      ...bench,
+      get task() {
+        return task;
+      },
+      workspace: openWorkspace(mirror, bench.root, task.base.commit),
+      env: { ...inheritedVariables(services.env), ...secrets, ...task.settings.env },
+      saveBundle: (commit, bundle) => write(() => saveBundle(db, task.id, commit, bundle)),
+      mirror,
+      agent,
+      output,
+      signal,
+      report,
+    });
+  }
+
+  const result = await attempt().catch((err: unknown): StepResult => {
+    if (!signal.aborted) log.error({ err, task: task.id }, "A step failed");
+    return { type: "park", reason: "setup", message: rootCause(err).message };
+  });
+  await output.close();
+  // An abort shows up as any kind of trouble, and is none of the task's.
+  await report(signal.aborted && result.type === "park" ? { type: "release" } : result);
+}

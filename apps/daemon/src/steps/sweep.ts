@@ -1,0 +1,38 @@
+import { mkdir, readdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { TaskRecord } from "@shonin/core/task/record";
+import { isFinished } from "@shonin/core/task/states";
+import { openWorkspace } from "../git/workspace.ts";
+import type { Services } from "../services.ts";
+import { findProject } from "../store/projects.ts";
+import { findTask, tasksById } from "../store/tasks.ts";
+import type { Slots } from "./slots.ts";
+
+/** A task that has just finished may well get a reply, and its folders would take a setup to make again. */
+const spared = { count: 5, forMs: 24 * 60 * 60_000 };
+
+/** Removes the folders of finished tasks. Their snapshots stay in the database. */
+export async function sweepFolders(
+  { db, repositories }: Services,
+  folders: string,
+  folderSlots: Slots,
+): Promise<void> {
+  await mkdir(folders, { recursive: true });
+  const finished = (await tasksById(db, await readdir(folders))).filter(({ state }) => isFinished(state));
+  const newestFirst = finished.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+
+  for (const { id, project, base } of newestFirst.filter(isExpired)) {
+    const folder = await folderSlots.take(id, 1);
+    try {
+      if (!isFinished((await findTask(db, id)).state)) continue;
+      const mirror = repositories.mirrorOf((await findProject(db, project)).repo);
+      await openWorkspace(mirror, join(folders, id), base.commit).remove();
+    } finally {
+      folder.release();
+    }
+  }
+}
+
+function isExpired({ updatedAt }: TaskRecord, rank: number): boolean {
+  return rank >= spared.count || Date.now() - Date.parse(updatedAt) > spared.forMs;
+}

@@ -1,0 +1,92 @@
+import type { Change, LifecycleEvent } from "@shonin/core/api/events";
+import { begin, type Created } from "@shonin/core/task/begin";
+import type { Command } from "@shonin/core/task/commands";
+import { decide } from "@shonin/core/task/decide";
+import { evolve } from "@shonin/core/task/evolve";
+import { nextStep } from "@shonin/core/task/next-step";
+import type { TaskRecord } from "@shonin/core/task/record";
+import { wellFormed } from "@shonin/core/text/clean";
+import { eq } from "drizzle-orm";
+import type { Db } from "../database/database.ts";
+import { NotFound } from "./errors.ts";
+import { newId } from "./ids.ts";
+import { appendLifecycle } from "./log.ts";
+import { tasks } from "./schema.ts";
+
+export type NewTask = {
+  created: Created;
+  environment: Record<string, string>;
+  idempotency: { key: string; requestHash: string } | null;
+};
+
+/** Stores a new task. Gives null if another request has taken its idempotency key. */
+export function insertTask(
+  db: Db,
+  { created, environment, idempotency }: NewTask,
+): Promise<TaskRecord | null> {
+  const event = { seq: 1, taskId: newId(), ...wellFormed(created), at: new Date().toISOString() };
+  const task = begin(event);
+  return db.transaction(async (tx) => {
+    const inserted = await tx
+      .insert(tasks)
+      .values({
+        id: task.id,
+        project: task.project,
+        environment: wellFormed(environment),
+        idempotencyKey: idempotency?.key,
+        requestHash: idempotency?.requestHash,
+        ...columnsOf(task),
+      })
+      .onConflictDoNothing({ target: tasks.idempotencyKey })
+      .returning({ id: tasks.id });
+    if (inserted.length === 0) return null;
+    await appendLifecycle(tx, task.id, [{ ...event, state: task.state }]);
+    return task;
+  });
+}
+
+/** The one writer of a task's state: it locks the row, decides, appends the events and commits. */
+export function applyCommand(db: Db, taskId: string, command: Command): Promise<TaskRecord> {
+  return db.transaction(async (tx) => {
+    const [row] = await tx
+      .select({ record: tasks.record, lastSeq: tasks.lastSeq })
+      .from(tasks)
+      .where(eq(tasks.id, taskId))
+      .for("no key update");
+    if (!row) throw new NotFound(`There is no task ${taskId}.`);
+
+    const { task, events } = fold(row.record, row.lastSeq, decide(row.record, wellFormed(command)));
+    if (events.length === 0) return task;
+    await tx.update(tasks).set(columnsOf(task)).where(eq(tasks.id, taskId));
+    await appendLifecycle(tx, taskId, events);
+    return task;
+  });
+}
+
+function fold(
+  before: TaskRecord,
+  lastSeq: number,
+  changes: Change[],
+): { task: TaskRecord; events: LifecycleEvent[] } {
+  const at = new Date().toISOString();
+  let task = before;
+  const events = changes.map((change, index) => {
+    const event = { seq: lastSeq + index + 1, taskId: task.id, ...change, at };
+    task = evolve(task, event);
+    return { ...event, state: task.state };
+  });
+  return { task, events };
+}
+
+function columnsOf(
+  task: TaskRecord,
+): Pick<typeof tasks.$inferInsert, "record" | "state" | "leaseToken" | "dueAt" | "lastSeq"> {
+  const next = nextStep(task);
+  return {
+    record: task,
+    state: task.state,
+    leaseToken: task.machine.lease?.token ?? null,
+    dueAt: next && new Date(next.notBefore ?? task.updatedAt),
+    lastSeq: task.seq,
+  };
+}

@@ -1,0 +1,56 @@
+import type { Page, Project } from "@shonin/core/api/responses";
+import { wellFormed } from "@shonin/core/text/clean";
+import { and, asc, eq, gt, or, sql } from "drizzle-orm";
+import type { Db } from "../database/database.ts";
+import { Ambiguous, NotFound } from "./errors.ts";
+import { projects } from "./schema.ts";
+
+const fields = { id: projects.id, name: projects.name, repo: projects.repo, settings: projects.settings };
+
+export async function insertProject(db: Db, project: Project): Promise<void> {
+  await db.insert(projects).values(wellFormed(project));
+}
+
+export async function findProject(db: Db, idOrName: string): Promise<Project> {
+  const found = await db
+    .select(fields)
+    .from(projects)
+    .where(or(eq(projects.id, idOrName), eq(projects.name, idOrName)));
+  const byId = found.find(({ id }) => id === idOrName);
+  if (byId) return byId;
+  const [project, other] = found;
+  if (!project)
+    throw new NotFound(`There is no project "${idOrName}". List the projects, or register this one.`);
+  if (other) throw new Ambiguous(`Both ${project.id} and ${other.id} are named "${idOrName}". Give the id.`);
+  return project;
+}
+
+export function updateProject(db: Db, id: string, change: (project: Project) => Project): Promise<Project> {
+  return db.transaction(async (tx) => {
+    const [project] = await tx.select(fields).from(projects).where(eq(projects.id, id)).for("no key update");
+    if (!project) throw new NotFound(`There is no project "${id}".`);
+    const changed = wellFormed(change(project));
+    await tx
+      .update(projects)
+      .set({ name: changed.name, settings: changed.settings })
+      .where(eq(projects.id, id));
+    return changed;
+  });
+}
+
+/** Oldest first. The cursor is the last id of the page before. */
+export async function listProjects(
+  db: Db,
+  query: { repo?: string; cursor?: string; limit: number },
+): Promise<Page<Project>> {
+  const { repo, cursor, limit } = query;
+  const place = sql`(${projects.createdAt}, ${projects.id})`;
+  const cursorPlace = sql`(select created_at, id from ${projects} as last where last.id = ${cursor})`;
+  const rows = await db
+    .select(fields)
+    .from(projects)
+    .where(and(repo ? eq(projects.repo, repo) : undefined, cursor ? gt(place, cursorPlace) : undefined))
+    .orderBy(asc(projects.createdAt), asc(projects.id))
+    .limit(limit + 1);
+  return { items: rows.slice(0, limit), next: rows.length > limit ? (rows[limit - 1]?.id ?? null) : null };
+}

@@ -1,0 +1,126 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Refusal } from "./commands.ts";
+import { nextStep } from "./next-step.ts";
+import { presentTask } from "./record.ts";
+import { replayLog } from "./replay.ts";
+import { isSettled, parkReasons } from "./states.ts";
+import { drive, testReport } from "./testing/driver.ts";
+
+/** Every command there is, in right and wrong forms. `n` varies each. */
+const moves = {
+  claim: ({ machine }, n) => ({ type: "claim", ticket: machine.ticket - (n === 0 ? 1 : 0), worker: "w" }),
+  approve: ({ plan }, n) => ({ type: "approve", planHash: n < 2 ? `h${n + 1}` : plan?.hash, by: "a" }),
+  revise: () => ({ type: "revise", note: "No", by: "a" }),
+  reply: (_, n) => ({
+    type: "reply",
+    text: "More",
+    settings: [{ test: false }, { test: `test ${n}` }][n],
+    by: "a",
+  }),
+  cancel: (_, n) => (n === 0 ? { type: "cancel", by: "a" } : { type: "take_slot" }),
+  plan: ({ plan }) => ({ type: "propose_plan", text: "Plan", hash: `h${(plan?.revision ?? 0) + 1}` }),
+  snapshot: (_, n) => ({ type: "record_snapshot", commit: `c${n}`, tree: `t${n}`, isEmpty: n === 0 }),
+  attempt: () => ({ type: "finish_attempt" }),
+  pass: (task, n) =>
+    testReport(
+      task,
+      null,
+      [{ commit: "c1" }, { command: "true" }, { outcome: "timed_out" }, { exitCode: 1 }][n],
+    ),
+  fail: (task, n) => testReport(task, `s${n % 2}`),
+  selfCheck: () => ({ type: "finish_self_check" }),
+  deliver: ({ commit }, n) => ({ type: "deliver", branch: "b", commit: n === 0 ? "c1" : commit }),
+  park: (_, n) => ({ type: "park", reason: parkReasons[n], message: "Why" }),
+  trouble: (_, n) =>
+    [
+      { type: "lose" },
+      { type: "release" },
+      { type: "wait_for_slot" },
+      { type: "wait_for_rate_limit", until: "2030" },
+    ][n % 4],
+};
+
+/** Left to chance alone, few sequences would get past the gate. */
+function onward({ state, machine }, n) {
+  if (isSettled(state)) return state === "awaiting_approval" ? "approve" : "reply";
+  if (!machine.lease) return "claim";
+  return {
+    plan: "plan",
+    implement: n % 2 ? "snapshot" : "attempt",
+    verify: "pass",
+    self_check: "selfCheck",
+    deliver: "deliver",
+  }[machine.step];
+}
+
+const anyMove = fc.oneof(
+  { weight: 2, arbitrary: fc.constant("onward") },
+  fc.constantFrom(...Object.keys(moves)),
+);
+const sequences = fc.array(fc.tuple(anyMove, fc.nat(9), fc.nat(15)), { minLength: 30, maxLength: 120 });
+
+function forEverySequence(check) {
+  fc.assert(
+    fc.property(sequences, (sequence) => {
+      const driver = drive();
+      for (const [name, n, staleness] of sequence) {
+        const command = moves[name === "onward" ? onward(driver.task, n) : name](driver.task, n);
+        try {
+          driver.send({ token: driver.task.machine.ticket - (staleness === 0 ? 1 : 0), ...command });
+        } catch (error) {
+          if (!(error instanceof Refusal)) throw error;
+        }
+      }
+      check(driver);
+    }),
+    { seed: 20_260_101, numRuns: 1000 },
+  );
+}
+
+const lastBefore = (events, event, ...types) =>
+  events.slice(0, event.seq - 1).findLast(({ type }) => types.includes(type));
+
+test("nothing is implemented without an approval of the current plan", () => {
+  let implemented = 0;
+  forEverySequence(({ events }) => {
+    for (const event of events.filter(({ type, step }) => type === "step_started" && step !== "plan")) {
+      const { plan } = lastBefore(events, event, "plan_proposed");
+      const decision = lastBefore(events, event, "plan_proposed", "plan_sent_back", "plan_approved");
+      expect(decision).toMatchObject({ type: "plan_approved", hash: plan.hash });
+      implemented += 1;
+    }
+  });
+  expect(implemented).toBeGreaterThan(1000);
+});
+
+test("a server verdict needs a passing run of that very commit, with nothing changed since", () => {
+  let verified = 0;
+  forEverySequence(({ events }) => {
+    for (const event of events.filter(
+      ({ type, verification }) => type === "done" && verification.kind === "server",
+    )) {
+      expect(event.verification.commit).toBe(event.commit);
+      expect(lastBefore(events, event, "snapshot_taken").commit).toBe(event.commit);
+      expect(
+        lastBefore(events, event, "tests_finished", "snapshot_taken", "settings_changed", "implemented"),
+      ).toMatchObject({
+        type: "tests_finished",
+        run: { commit: event.commit, command: event.verification.command, outcome: "passed", exitCode: 0 },
+      });
+      verified += 1;
+    }
+  });
+  expect(verified).toBeGreaterThan(300);
+});
+
+test("a task is always with a person, a worker or the queue, and its log rebuilds it", () => {
+  forEverySequence(({ task, events }) => {
+    expect([isSettled(task.state), task.machine.lease, nextStep(task)].filter(Boolean)).toHaveLength(1);
+    expect(task.verification !== null).toBe(task.state === "done");
+    expect(task.parked !== null).toBe(task.state === "needs_human");
+    expect(replayLog(events.map((event) => JSON.stringify(event)).join("\n")).task).toEqual(
+      presentTask(task),
+    );
+  });
+});
