@@ -69,6 +69,7 @@ describe("with no daemon", () => {
     [["lsit"], "Did you mean list?"],
     [["run", "x", "--detatch"], "Did you mean --detach?"],
     [["run"], "missing required argument"],
+    [["run", "fix", "it"], "in quotes"],
     [["run", "-"], "The prompt is blank"],
     [["run", "x", "--budget", "lots"], 'above 0, without quotes; got "lots"'],
     [["run", "x", "--set", "memroy=1G"], 'did you mean "memory"?'],
@@ -243,11 +244,11 @@ describe("with the local daemon", () => {
       await terminal.shows("Planning");
       terminal.type("a");
       release();
-      await terminal.shows("Go ahead?");
+      await terminal.shows("Approve this plan?");
       terminal.type("s");
       await terminal.shows("What should change?");
       terminal.type("shorter");
-      await terminal.shows(/revision 2.*Go ahead\?/s);
+      await terminal.shows(/revision 2.*Approve this plan\?/s);
 
       await shonin(["approve", /Task (\S+)/.exec(terminal.screen())[1]]);
       await terminal.shows(/Someone else decided.*Verified by the server.*\[exit 0\]/s);
@@ -270,7 +271,7 @@ describe("with the local daemon", () => {
 
       release();
       const waiting = inTerminal(["watch", id], folder);
-      await waiting.shows("Go ahead?");
+      await waiting.shows("Approve this plan?");
       waiting.interrupt();
       await waiting.shows("[exit 130]");
       expect((await shonin(["list", "--state", "awaiting_approval"])).stdout).toContain(id);

@@ -57,11 +57,11 @@ test("it says what is missing", async () => {
 test.skipIf(!needs("tmux"))("a plan can be sent back, and Ctrl-C leaves nothing behind", async () => {
   const { folder, env, leftovers } = makeUser();
   const terminal = openTerminal([process.execPath, cli, "demo"], { cwd: folder, env });
-  await terminal.shows("Go ahead?");
+  await terminal.shows("Approve this plan?");
   terminal.type("s");
   await terminal.shows("What should change?");
   terminal.type("add a test");
-  await terminal.shows(/revision 2.*add a test.*Go ahead\?/s);
+  await terminal.shows(/revision 2.*add a test.*Approve this plan\?/s);
   terminal.type("a");
   await terminal.shows("Implementing");
   terminal.interrupt();

@@ -15,7 +15,7 @@ export async function buildProgram(args: string[]): Promise<Command> {
     .helpOption("-h, --help", "Show this help")
     .helpCommand(false)
     .enablePositionalOptions()
-    .configureOutput({ outputError: (text, write) => write(render(text, false)) })
+    .configureOutput({ outputError: (text, write) => write(render(withQuotingHint(text), false)) })
     .showHelpAfterError("See `shonin --help`.")
     .addHelpText("after", "\nSee `shonin <command> --help`. A task's id may be any unique prefix.")
     .exitOverride();
@@ -31,6 +31,10 @@ export async function buildProgram(args: string[]): Promise<Command> {
     }
   }
   return program;
+}
+
+function withQuotingHint(error: string): string {
+  return error.includes("too many arguments") ? `${error}Put text of several words in quotes.\n` : error;
 }
 
 function withExamples(description: string, lines: string[]): string {

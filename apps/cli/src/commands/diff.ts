@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
-import { print, printBody, printJson } from "../terminal/output.ts";
+import { print, printBody, printJson, say } from "../terminal/output.ts";
 import { patchLines } from "../views/patch.ts";
 
 type Options = { commit?: string; json?: boolean };
@@ -24,5 +24,7 @@ async function diff(id: string, { commit, json }: Options): Promise<void> {
   }
   const response = await client.diff(id, commit);
   if (!process.stdout.isTTY) return printBody(response);
-  for (const line of patchLines(await response.text())) print(line);
+  const lines = patchLines(await response.text());
+  if (lines.length === 0) say("The task has no changes.");
+  else print(lines.join("\n"));
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type Check, runChecks } from "../checks.ts";
 import { exitCodes } from "../exit.ts";
+import { columns, hanging } from "../terminal/layout.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { bold, green, red, yellow } from "../terminal/style.ts";
 
@@ -20,10 +21,9 @@ async function doctor({ repo, json }: { repo?: string; json?: boolean }): Promis
   const checks = await runChecks(repo);
   if (checks.some(({ status }) => status === "problem")) process.exitCode = exitCodes.error;
   if (json) printJson(checks);
-  else print(...checks.map(describe));
+  else print(...checks.flatMap(describe));
 }
 
-function describe({ name, status, message }: Check): string {
-  const hanging = message.replaceAll("\n", `\n${" ".repeat(nameWidth + 2)}`);
-  return `${marks[status]} ${bold(name.padEnd(nameWidth))}${hanging}`;
+function describe({ name, status, message }: Check): string[] {
+  return hanging(`${marks[status]} ${bold(name.padEnd(nameWidth))}`, message, columns(process.stdout));
 }

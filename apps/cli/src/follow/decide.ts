@@ -45,7 +45,7 @@ async function askUntilAccepted(client: Client, task: Task, { signal, leave }: A
     : ["approve", "send back"];
   while (true) {
     const choice = await choose(
-      task.parked ? "What now?" : "Go ahead?",
+      task.parked ? "What now?" : "Approve this plan?",
       [...choices, "cancel", leave],
       signal,
     );

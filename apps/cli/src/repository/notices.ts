@@ -8,7 +8,7 @@ export async function checkoutNotices(root: string): Promise<string[]> {
     status("--ignored", "--untracked-files=normal", "--", "shonin.toml"),
   ]);
   return [
-    changes && "You have uncommitted changes. They are left alone: a task starts from the last commit.",
+    changes && "Your uncommitted changes are left alone: a task starts from the last commit.",
     settings && "shonin.toml is not committed as it stands, so it is not in force. Commit it.",
   ].filter(Boolean);
 }

@@ -25,6 +25,15 @@ export function quote(text: string, width: number, indent: string = ""): string[
     .map((line) => `${indent}${dim("│")} ${line}`.trimEnd());
 }
 
+/** A label, and unstyled text that is wrapped beside it. */
+export function hanging(label: string, text: string, width: number): string[] {
+  const indent = " ".repeat(widthOf(label));
+  return text
+    .split(/\r?\n/)
+    .flatMap((line) => wrap(line, Math.max(20, width - indent.length)))
+    .map((line, index) => (index === 0 ? label : indent) + line);
+}
+
 export function widthOf(text: string): number {
   const shown = render(text, false);
   const wide = shown.match(/[\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60\p{Emoji_Presentation}]/gu);
@@ -35,10 +44,10 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Breaks at spaces where it can, and hangs the rest under a list item's text. */
+/** Breaks unstyled text at spaces where it can, and hangs the rest under a list item's text. */
 function wrap(line: string, width: number): string[] {
-  if (widthOf(line) <= width) return [line];
   const spaced = line.replaceAll("\t", "    ");
+  if (widthOf(spaced) <= width) return [width === Number.POSITIVE_INFINITY ? line : spaced];
   const hang = " ".repeat(Math.min(/^\s*(?:(?:[-*]|\d+\.) +)?/.exec(spaced)?.[0].length ?? 0, 10));
   const lines: string[] = [];
   let current = "";

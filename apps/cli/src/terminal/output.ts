@@ -1,5 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { inert } from "@shonin/core/text/clean";
+import { columns, hanging } from "./layout.ts";
 import { isFancy, render, yellow } from "./style.ts";
 
 let hasStatusLine = false;
@@ -15,7 +16,7 @@ export function say(...lines: string[]): void {
 }
 
 export function warn(text: string): void {
-  say(`${yellow("!")} ${text}`);
+  say(...hanging(`${yellow("!")} `, text, columns(process.stderr)));
 }
 
 /** The escapes change no value, and keep a terminal from acting on one. */

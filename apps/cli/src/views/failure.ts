@@ -4,8 +4,9 @@ const mostLines = 12;
 const longestLine = 300;
 
 /** A stack frame, with the dump of the error's fields that Node puts after the last one. */
-const frame = /^ +at [^\n]*(?:\{\n(?: [^\n]*\n){0,20}? +\}|[\d)])$/gm;
-const noise = /^\s*$|^[ℹ#] \w+ [\d.]+$|^1\.\.\d+$|\(node:[\w/]+:\d+/;
+const frame = /^ +at [^\n]*:\d+\)?(?: \{\n(?: [^\n]*\n){0,20}? +\})?$/gm;
+const noise =
+  /^\s*$|^[ℹ#] \w+ [\d.]+$|^1\.\.\d+$|\(node:[\w/]+:\d+|^ +(?:---|\.\.\.|duration_ms: .*|stack: \|-)$/;
 const failure = /^\s*(?:not ok\b|[✖✗×●]|FAIL|--- FAIL)/;
 
 /** The last lines of a failed run that say something, so that stacks and counters do not crowd out the cause. */

@@ -43,7 +43,7 @@ export function taskLines(task: Task, width: number): string[] {
 }
 
 export function resultLines({ verification, branch }: Task): string[] {
-  return [verdict(verification, "sentence"), `The work is on the branch ${bold(branch ?? "")}.`];
+  return [verdict(verification, "sentence"), `Branch ${bold(branch ?? "")}`];
 }
 
 export function spent(task: Task): string {
