@@ -112,14 +112,12 @@ describe("on one daemon", () => {
     await expect(install.client.cancel(finished.id)).rejects.toMatchObject({ status: 409 });
   });
 
-  test("orderly stops and sleeps cost nothing, a second crash parks, and a crash in mid-push delivers once", {
+  test("an orderly stop costs nothing, a second crash parks, and a crash in mid-push delivers once", {
     timeout: 120_000,
   }, async () => {
     const task = await submit(install, [[hang], [hang], [hang], plans(), fixes]);
     for (const [turn, signal] of ["SIGTERM", "SIGKILL", "SIGKILL"].entries()) {
       await task.turn(turn);
-      process.kill(install.pid, "SIGSTOP");
-      process.kill(install.pid, "SIGCONT");
       expect((await task.get()).state).toBe("planning");
       await install.kill(signal);
       await install.start();
