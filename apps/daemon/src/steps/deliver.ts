@@ -8,7 +8,11 @@ export async function deliver({ task, mirror, signal }: StepContext): Promise<St
   const { commit, machine } = task;
   if (commit === null) throw new Error("There is no commit to deliver.");
   try {
-    const delivery = { branch: branchName(task.id, firstLine(task.prompt, 200)), commit, pushed: machine.pushed };
+    const delivery = {
+      branch: branchName(task.id, firstLine(task.prompt, 200)),
+      commit,
+      pushed: machine.pushed,
+    };
     const { branch } = await mirror.deliver(delivery, signal);
     return { type: "deliver", branch, commit };
   } catch (error) {

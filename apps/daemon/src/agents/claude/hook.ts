@@ -59,5 +59,5 @@ function answer(hookEventName: HookInput["hook_event_name"], decision: Decision)
 }
 
 function tellModel({ reason, fix }: Denial): string {
-  return fix ? `${reason} Only a person can change that, in the task's settings: ${fix}` : reason;
+  return fix ? `${reason} Only a person can change that, in the task's settings. ${fix}` : reason;
 }
