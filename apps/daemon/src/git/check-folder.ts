@@ -6,7 +6,7 @@ import { GITLINK, listTree, type TreeEntry } from "./objects.ts";
 import { fromSetting, onDisk, parentsOf } from "./paths.ts";
 import { git } from "./run.ts";
 
-/** `keep` gives names at any depth; `copy` gives paths from the top. */
+/** `keep` names folders and dot files at any depth; `copy` gives paths from the top. */
 export type Spared = { keep: string[]; copy: string[] };
 
 type Sweep = {
@@ -74,7 +74,8 @@ async function sweepFolder(sweep: Sweep, prefix: string, isInKept: boolean): Pro
     const path = prefix + entry.name;
     if (sweep.files.has(path) && (entry.isFile() || entry.isSymbolicLink())) continue;
     const target = onDisk(sweep.root, path);
-    const isNamed = sweep.keep.some((name) => `/${path}`.endsWith(name));
+    const mayBeKept = !entry.isFile() || entry.name.startsWith(".");
+    const isNamed = mayBeKept && sweep.keep.some((name) => `/${path}`.endsWith(name));
     const isKept = isInKept || isNamed || sweep.copy.has(path);
     if (sweep.folders.has(path) || sweep.submodules.has(path)) {
       await (entry.isDirectory() ? sweepFolder(sweep, `${path}/`, isKept) : removeTree(target));

@@ -16,6 +16,7 @@ test("the check folder is the commit, with only dependencies and copies kept", a
     "src/node_modules/y": "y",
     "new/node_modules/z": "z",
     "conf/.env": "e",
+    "src/.pnp.cjs": "p",
   };
   writeFiles(check, {
     ...kept,
@@ -29,7 +30,7 @@ test("the check folder is the commit, with only dependencies and copies kept", a
   renameSync(join(check, "lib"), join(home, "lib"));
   symlinkSync(join(home, "lib"), join(check, "lib"));
   const commit = await commitFiles({ "vendor/old": null });
-  await workspace.checkout(commit, { keep: ["node_modules", "vendor"], copy: ["./conf/.env"] });
+  await workspace.checkout(commit, { keep: ["node_modules", "vendor", ".pnp.cjs"], copy: ["./conf/.env"] });
   expect(readFolder(check)).toEqual({ ...tracked, ...kept });
   expect(readdirSync(check).sort()).toEqual([".git", ".gitignore", "conf", "lib", "new", "src", "vendor"]);
   expect(readFolder(join(home, "lib"))).toEqual({ b: "b" });
