@@ -24,7 +24,11 @@ const sweepEveryMs = 60_000;
 export async function startWorker(services: Services, concurrency: number): Promise<Worker> {
   const { home, db, news, dispatcher, timing, log } = services;
   const id = await workerId(home);
-  const { run, backend, reapStale } = await createRunner({ ledger: join(home, "runs") });
+  const {
+    run,
+    containment: { backend },
+    reapStale,
+  } = await createRunner({ ledger: join(home, "runs") });
   const reaped = await reapStale();
   if (reaped > 0) log.info({ reaped }, "Ended processes that a crash had left");
 

@@ -19,7 +19,7 @@ export async function createRunner(options: RunnerOptions): Promise<Runner> {
   const durations = { pollMs, graceMs, drainMs };
   const ledger = await openLedger(options.ledger);
   return {
-    backend: "watchdog",
+    containment: { backend: "watchdog", isIsolated: false, shortfalls: [] },
     run: (command, limits) => runWatched(command, limits, { ledger, table, durations }),
     reapStale: () => reapStale(ledger, table, durations),
   };

@@ -1,4 +1,5 @@
-import type { Backend, Limits, RunResult } from "@shonin/core/run/result";
+import type { Containment } from "@shonin/core/run/containment";
+import type { Limits, RunResult } from "@shonin/core/run/result";
 
 export type Command = {
   argv: readonly [string, ...string[]];
@@ -10,14 +11,21 @@ export type Command = {
   onOutput: (chunk: Buffer, stream: "stdout" | "stderr") => void | Promise<void>;
   /** Stops the command and everything it started. The run then ends as `cancelled`. */
   signal?: AbortSignal;
+  /** Holds only where the runner is isolated. */
+  view?: View;
+  /** Under systemd, lets an agent outlive a child that the kernel killed. Otherwise the whole run is stopped. */
+  outlivesChildren?: boolean;
 };
+
+/** How the file system differs for a command. A deeper path wins, and one that does not exist is skipped. */
+export type View = { hidden: string[]; readOnly: string[]; writable: string[] };
 
 /** Runs one command under limits, and leaves nothing behind. Whatever the command does, it resolves. */
 export type Run = (command: Command, limits: Limits) => Promise<RunResult>;
 
 export type Runner = {
   run: Run;
-  backend: Backend;
+  containment: Containment;
   /** Ends what the ledger's dead owners left running, and gives the number of processes that it ended. */
   reapStale(): Promise<number>;
 };
