@@ -30,6 +30,7 @@ async function buildInto(folder) {
   for (const file of ["pglite.wasm", "pglite.data", "initdb.wasm"]) {
     await cp(join(root, "node_modules/@electric-sql/pglite/dist", file), join(folder, file));
   }
+  await cp(join(root, "apps/daemon/src/git/spawner-process.mjs"), join(folder, "spawner-process.mjs"));
   await cp(databaseTemplate, join(folder, "database-template.tgz"));
   await cp(join(root, "apps/daemon/migrations"), join(folder, "migrations"), {
     recursive: true,

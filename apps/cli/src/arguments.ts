@@ -1,4 +1,5 @@
 import { text } from "node:stream/consumers";
+import { parseSize } from "@shonin/core/project/units";
 import { InvalidArgumentError } from "commander";
 import { UsageError } from "./exit.ts";
 import { say } from "./terminal/output.ts";
@@ -18,4 +19,10 @@ export function wholeNumber(min: number, max: number): (value: string) => number
     if (/^\d+$/.test(value) && Number(value) >= min && Number(value) <= max) return Number(value);
     throw new InvalidArgumentError(`Expected a whole number from ${min} to ${max}.`);
   };
+}
+
+export function size(value: string): number {
+  const bytes = parseSize(value);
+  if (bytes === null) throw new InvalidArgumentError('Expected a size such as "3G".');
+  return bytes;
 }

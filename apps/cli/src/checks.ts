@@ -1,8 +1,10 @@
 import { access, constants, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Client } from "@shonin/client/client";
+import { isNewerThanProbed, lastProbedVersions } from "@shonin/core/agent/probed";
 import { resolveSettings } from "@shonin/core/project/resolve";
 import { parseSettingsFile } from "@shonin/core/project/settings-file";
+import { type Containment, describeContainment, describeShortfalls } from "@shonin/core/run/containment";
 import { hasCode } from "@shonin/host/files/error-code";
 import { shoninHome } from "@shonin/host/home";
 import { connect } from "./daemon/connect.ts";
@@ -69,12 +71,27 @@ async function checkHome(home: string): Promise<Check[]> {
 
 async function checkDaemon(client: Client, url: string): Promise<Check[]> {
   const { version, database, containment, agent } = await client.status();
-  const worker = containment ? `${containment} containment` : "no worker";
   return [
-    ok("Daemon", `${version} at ${url}, ${database} database, ${worker}`),
+    ok("Daemon", `${version} at ${url}, ${database} database${containment ? "" : ", no worker"}`),
+    ...(containment ? checkContainment(containment) : []),
     agent.problem === null
       ? ok("Agent", `${agentName(agent)}, billed to ${agent.login ?? "a login that it does not name"}`)
       : problem("Agent", agent.problem),
+    ...(agent.version !== null && isNewerThanProbed(agent.name, agent.version)
+      ? [
+          warning(
+            "Agent",
+            `${agentName(agent)} is newer than ${lastProbedVersions.claude}, the last that shonin was probed against. It should work; if it acts oddly, try that version.`,
+          ),
+        ]
+      : []),
+  ];
+}
+
+function checkContainment(containment: Containment): Check[] {
+  return [
+    ok("Steps", describeContainment(containment)),
+    ...describeShortfalls(containment).map((text) => warning("Steps", text)),
   ];
 }
 

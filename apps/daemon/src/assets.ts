@@ -10,6 +10,10 @@ export const databaseTemplate: string = locate(
   isBundled ? "./database-template.tgz" : "../../../.cache/database-template.tgz",
 );
 
+export const spawnerProgram: string = locate(
+  isBundled ? "./spawner-process.mjs" : "./git/spawner-process.mjs",
+);
+
 function locate(path: string): string {
   return fileURLToPath(new URL(path, import.meta.url));
 }

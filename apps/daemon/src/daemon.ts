@@ -8,6 +8,7 @@ import { startServer } from "./http/server.ts";
 import { createLogger } from "./logger.ts";
 import { startReconciler } from "./queue/reconciler.ts";
 import { openServices, type Services } from "./services.ts";
+import type { BenchOptions } from "./steps/bench.ts";
 import { startWorker } from "./steps/worker.ts";
 import { newToken, saveToken } from "./store/tokens.ts";
 
@@ -19,7 +20,7 @@ export type DaemonOptions = {
   host?: string;
   /** Steps at once. With 0 there is no worker. */
   concurrency?: number;
-};
+} & BenchOptions;
 
 export type Daemon = {
   url: string;
@@ -48,10 +49,14 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
 
     const services = await openServices({ home, env, log }, defer);
     await ensureAdminToken(services);
-    const worker = concurrency > 0 ? await startWorker(services, concurrency) : null;
+    const worker = concurrency > 0 ? await startWorker(services, { ...options, concurrency }) : null;
     if (worker) defer(worker.stop);
     defer(startReconciler(services, worker).stop);
-    const { url, close } = await startServer(services, { port, host, containment: worker?.backend ?? null });
+    const { url, close } = await startServer(services, {
+      port,
+      host,
+      containment: worker?.containment ?? null,
+    });
     defer(close);
 
     await writeFileAtomic(addressFile, `${JSON.stringify({ url, pid: process.pid, version })}\n`);

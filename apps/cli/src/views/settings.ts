@@ -1,5 +1,6 @@
 import type { DryRun } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
+import { describeContainment } from "@shonin/core/run/containment";
 import { dim, yellow } from "../terminal/style.ts";
 
 type Resolved = Pick<Task, "settings" | "sources">;
@@ -12,13 +13,15 @@ const sourceNames = {
 };
 
 /** What a task runs and who pays for it, as rows of a table. */
-export function termsRows(terms: Omit<DryRun, "notices" | "agent"> & Pick<Task, "agent">): string[][] {
+export function termsRows(terms: DryRun | Task): string[][] {
   const { base, settings, agent } = terms;
   const unit = agent.billing === "subscription" ? " API equivalent, not billed" : "";
   return [
     [dim("Base"), `${base.ref} at ${short(base.commit)}`],
     ...commandRows(terms),
     [dim("Budget"), withSource(`$${settings.budgetUsd}${unit}`, terms, "budgetUsd")],
+    [dim("Memory"), withSource(`${settings.memory} for each step`, terms, "memory")],
+    ...containmentRows(terms),
     [dim("Agent"), [agentName(agent), settings.model].filter(Boolean).join(", model ")],
     ...(agent.login === null ? [] : [[dim("Billed to"), agent.login]]),
   ];
@@ -44,6 +47,20 @@ export function agentName({ name, version }: Task["agent"]): string {
 
 export function short(commit: string): string {
   return commit.slice(0, 7);
+}
+
+function containmentRows(terms: DryRun | Task): string[][] {
+  const lastRun = "testRuns" in terms ? terms.testRuns.at(-1) : undefined;
+  const used =
+    "containment" in terms ? terms.containment : lastRun && { ...lastRun, backend: lastRun.containment };
+  if (!used) return [];
+  const isBest = used.backend === "systemd" && used.isIsolated;
+  return [
+    [
+      dim("Held by"),
+      describeContainment(used) + (isBest ? "" : dim(" (`shonin doctor` says how to do better)")),
+    ],
+  ];
 }
 
 function withSource(value: string, { sources }: Resolved, key: string): string {

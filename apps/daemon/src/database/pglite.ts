@@ -1,10 +1,13 @@
 import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { type Extension, PGlite } from "@electric-sql/pglite";
 import { SEARCH_PATH } from "./queue-pool.ts";
 
 /** Starts PGlite so that it is durable and shares the event loop. Both rest on internals, so it is pinned. */
 export async function startPglite(dataFolder: string): Promise<PGlite> {
+  // Optimising Postgres's WebAssembly takes two seconds of CPU at each start, and our queries are too short to gain.
+  setFlagsFromString("--liftoff-only");
   const pglite = new YieldingPglite({
     dataDir: `file://${dataFolder}`,
     extensions: { fsync },

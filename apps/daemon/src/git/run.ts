@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { execa } from "execa";
 import { GitError } from "./errors.ts";
+import { type Ended, spawnGit } from "./spawner.ts";
 
 /** Always named in full, so that git never finds a `.git` by itself. */
 export type Place = { gitDir: string; workTree?: string; index?: string; objects?: string };
@@ -32,8 +33,8 @@ export async function gitLine(place: Place, args: string[], input?: string): Pro
 }
 
 export async function tryGit(place: Place, args: string[], input: Buffer | string = ""): Promise<GitResult> {
-  const options = { ...localOptions(place), input, timeout: TIMEOUT_MS, maxBuffer: 2 ** 30 };
-  return toResult(await execa("git", [...SAFE_CONFIG, ...args], options));
+  const { cwd, env } = localOptions(place);
+  return toResult(await spawnGit({ args: [...SAFE_CONFIG, ...args], cwd, env, input, timeout: TIMEOUT_MS }));
 }
 
 /** For output of any size. Git starts at the first read, and ends when the stream is destroyed. */
@@ -63,15 +64,6 @@ export async function readPast(stream: Readable, maxBytes: number): Promise<Buff
   }
   return Buffer.concat(chunks);
 }
-
-type Ended = {
-  failed: boolean;
-  exitCode?: number;
-  code?: string;
-  shortMessage?: string;
-  stdout?: Uint8Array;
-  stderr?: Uint8Array;
-};
 
 export function toResult(ended: Ended): GitResult {
   if (ended.code === "ENOENT")

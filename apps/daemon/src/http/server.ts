@@ -1,7 +1,7 @@
 import type { AddressInfo } from "node:net";
 import { fastifySSE } from "@fastify/sse";
 import { maxBodyBytes } from "@shonin/core/api/requests";
-import type { Backend } from "@shonin/core/run/result";
+import type { Containment } from "@shonin/core/run/containment";
 import { hasCode } from "@shonin/host/files/error-code";
 import { fastify } from "fastify";
 import { validatorCompiler } from "fastify-type-provider-zod";
@@ -17,7 +17,7 @@ import { snapshotRoutes } from "./snapshots.ts";
 import { statusRoutes } from "./status.ts";
 import { taskRoutes } from "./tasks.ts";
 
-export type ServerOptions = { port: number | undefined; host: string; containment: Backend | null };
+export type ServerOptions = { port: number | undefined; host: string; containment: Containment | null };
 
 const usualPort = 7466;
 
@@ -40,9 +40,8 @@ export async function startServer(
   await app.register(fastifySSE, { heartbeatInterval: 15_000 });
   await describeRoutes(app);
 
-  statusRoutes(app, services, options.containment);
-  for (const routes of [projectRoutes, taskRoutes, decisionRoutes, snapshotRoutes, eventRoutes])
-    routes(app, services);
+  for (const routes of [statusRoutes, taskRoutes]) routes(app, services, options.containment);
+  for (const routes of [projectRoutes, decisionRoutes, snapshotRoutes, eventRoutes]) routes(app, services);
 
   await listen(app, options);
   return { url: localUrl(app.server.address() as AddressInfo), close: () => app.close() };

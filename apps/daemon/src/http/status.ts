@@ -1,6 +1,6 @@
 import { healthSchema, statusSchema } from "@shonin/core/api/responses";
+import type { Containment } from "@shonin/core/run/containment";
 import { inheritedVariables } from "@shonin/core/run/environment";
-import type { Backend } from "@shonin/core/run/result";
 import { version } from "../../../../package.json";
 import { rootCause } from "../logger.ts";
 import type { Services } from "../services.ts";
@@ -11,7 +11,7 @@ import { HttpProblem } from "./problems.ts";
 export function statusRoutes(
   app: App,
   { db, databaseKind, env, agent }: Services,
-  containment: Backend | null,
+  containment: Containment | null,
 ): void {
   const config = { isPublic: true };
   const healthy = { status: "ok", version } as const;

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { type CreateTask, createTaskSchema, idSchema, tasksQuerySchema } from "@shonin/core/api/requests";
 import { dryRunSchema, pageOf } from "@shonin/core/api/responses";
 import { taskSchema } from "@shonin/core/api/task";
+import type { Containment } from "@shonin/core/run/containment";
 import { inheritedVariables } from "@shonin/core/run/environment";
 import { presentTask, type TaskRecord } from "@shonin/core/task/record";
 import { z } from "zod";
@@ -22,7 +23,7 @@ const headers = z.object({
     .describe("The same key again gives the same task."),
 });
 
-export function taskRoutes(app: App, services: Services): void {
+export function taskRoutes(app: App, services: Services, containment: Containment | null): void {
   const { db, agent, env } = services;
 
   app.post(
@@ -48,6 +49,7 @@ export function taskRoutes(app: App, services: Services): void {
       const { facts, environment } = await resolveTask(services, body);
       return {
         ...facts,
+        containment,
         agent: await agent.identify({ ...inheritedVariables(env), ...environment, ...facts.settings.env }),
       };
     },

@@ -1,3 +1,4 @@
+import type { Containment } from "@shonin/core/run/containment";
 import type { Progress } from "@shonin/core/task/commands";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Run } from "@shonin/host/run/types";
@@ -18,6 +19,9 @@ export type StepContext = {
   env: Record<string, string>;
   agent: Agent;
   run: Run;
+  containment: Containment;
+  /** Holds the `shonin` that agents are given. */
+  tools: string;
   testSlots: Slots;
   output: OutputLog;
   /** Aborts when the task is cancelled, the lease is lost, or the worker stops. */

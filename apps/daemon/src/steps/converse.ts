@@ -11,6 +11,7 @@ import type { TaskRecord } from "@shonin/core/task/record";
 import { cutMiddle } from "@shonin/core/text/cut";
 import type { Turn } from "../agents/agent.ts";
 import type { StepContext } from "./context.ts";
+import { withTools } from "./tools.ts";
 
 export type Exchange = { access: Turn["access"]; prompt(task: TaskRecord, handover: Handover): string };
 
@@ -60,8 +61,8 @@ async function takeTurn(
     limits: limitsFor(settings, "agent"),
     emit: output.emit,
     settings,
-    env,
-    run,
+    env: withTools(env, context.tools, settings),
+    run: (command, limits) => run({ ...command, outlivesChildren: true }, limits),
     signal,
   });
   const { conversationCostUsd } = result;

@@ -1,24 +1,23 @@
+import { join } from "node:path";
 import { inheritedVariables } from "@shonin/core/run/environment";
 import type { Report, StepResult } from "@shonin/core/task/commands";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Step } from "@shonin/core/task/states";
-import type { Run } from "@shonin/host/run/types";
 import { openWorkspace } from "../git/workspace.ts";
 import { rootCause } from "../logger.ts";
 import type { Services } from "../services.ts";
 import { appendOutput } from "../store/log.ts";
 import { saveBundle } from "../store/snapshots.ts";
 import { readEnvironment } from "../store/tasks.ts";
+import type { Bench } from "./bench.ts";
 import type { StepContext } from "./context.ts";
 import { deliver } from "./deliver.ts";
 import { implement, selfCheck } from "./implement.ts";
+import { isolate } from "./isolation.ts";
 import type { Lease } from "./lease.ts";
 import { createOutputLog } from "./output-log.ts";
 import { plan } from "./plan.ts";
-import type { Slots } from "./slots.ts";
 import { verify } from "./verify.ts";
-
-export type Bench = { root: string; run: Run; testSlots: Slots };
 
 const steps: Record<Step, (context: StepContext) => Promise<StepResult>> = {
   plan,
@@ -52,13 +51,19 @@ export async function runStep(
       repositories.mirrorWith(task, task.commit),
       readEnvironment(db, task.id),
     ]);
+    const { runner, tools, testSlots } = bench;
+    const root = join(bench.folders, task.id);
     return steps[task.machine.step]({
-      ...bench,
+      root,
+      tools,
+      testSlots,
+      containment: runner.containment,
+      run: isolate(runner, { home: services.home, tools, mirror }),
       get task() {
         return task;
       },
-      workspace: openWorkspace(mirror, bench.root, task.base.commit),
-      env: { ...inheritedVariables(services.env), ...secrets, ...task.settings.env },
+      workspace: openWorkspace(mirror, root, task.base.commit),
+      env: { ...inheritedVariables(services.env), ...secrets, ...task.settings.env, SHONIN_TASK: task.id },
       saveBundle: (commit, bundle) => write(() => saveBundle(db, task.id, commit, bundle)),
       mirror,
       agent,

@@ -6,7 +6,7 @@ import { openWorkspace } from "../git/workspace.ts";
 import type { Services } from "../services.ts";
 import { findProject } from "../store/projects.ts";
 import { findTask, tasksById } from "../store/tasks.ts";
-import type { Slots } from "./slots.ts";
+import type { Bench } from "./bench.ts";
 
 /** A task that has just finished may well get a reply, and its folders would take a setup to make again. */
 const spared = { count: 5, forMs: 24 * 60 * 60_000 };
@@ -14,8 +14,7 @@ const spared = { count: 5, forMs: 24 * 60 * 60_000 };
 /** Removes the folders of finished tasks. Their snapshots stay in the database. */
 export async function sweepFolders(
   { db, repositories }: Services,
-  folders: string,
-  folderSlots: Slots,
+  { folders, folderSlots }: Bench,
 ): Promise<void> {
   await mkdir(folders, { recursive: true });
   const finished = (await tasksById(db, await readdir(folders))).filter(({ state }) => isFinished(state));

@@ -1,4 +1,6 @@
 import type { TestRun } from "@shonin/core/api/task";
+import { limitsFor } from "@shonin/core/project/units";
+import { compareWithBase } from "@shonin/core/run/diagnose";
 import type { StepResult } from "@shonin/core/task/commands";
 import { failureSignature } from "@shonin/core/task/signature";
 import { describeRun } from "@shonin/core/verification/excerpt";
@@ -10,35 +12,31 @@ import type { Slot } from "./slots.ts";
 const reportBytes = 16 * 1024;
 
 export async function verify(context: StepContext): Promise<StepResult> {
-  const { commit, base, settings } = context.task;
+  const { commit, settings } = context.task;
   if (commit === null || settings.test === false)
     throw new Error("There is no commit to test, or no test command.");
 
   const slot = await takeTestSlot(context);
   try {
     const last = await testCommit(context, commit, settings.test, slot.number);
-    const run = toTestRun(last, commit, settings.test);
+    const run = toTestRun(context, last, commit, settings.test);
     if (run.outcome === "passed") return { type: "report_tests", run, failure: null, setupProblem: null };
 
-    let setupProblem: string | null = null;
-    if (cannotStart(last)) {
-      await context.output.emit({
-        type: "notice",
-        text: "Trying the base commit, to see if the change is the cause.",
-      });
-      const onBase = await testCommit(context, base.commit, settings.test, slot.number);
-      if (cannotStart(onBase))
-        setupProblem = `This fails without the agent's change too. ${describeRun(onBase, 2048)}`;
-    }
+    const onBase =
+      cannotStart(last) || isOverLimit(last) ? await tryBase(context, settings.test, slot) : null;
+    const summary = [run.summary, onBase && compareWithBase(last, onBase)].filter(Boolean).join(" ");
     const signature = failureSignature(
       `${last.phase} ${last.outcome}`,
       last.outcome === "failed" ? last.output : "",
     );
     return {
       type: "report_tests",
-      run,
-      failure: { signature, report: describeRun(last, reportBytes) },
-      setupProblem,
+      run: { ...run, summary },
+      failure: { signature, report: describeRun({ ...last, summary }, reportBytes) },
+      setupProblem:
+        onBase && cannotStart(last) && cannotStart(onBase)
+          ? `This fails without the agent's change too. ${describeRun(onBase, 2048)}`
+          : null,
     };
   } finally {
     slot.release();
@@ -56,14 +54,39 @@ async function takeTestSlot(context: StepContext): Promise<Slot> {
   return slot;
 }
 
+async function tryBase(context: StepContext, test: string, slot: Slot): Promise<ShellRun> {
+  await context.output.emit({
+    type: "notice",
+    text: "Trying the base commit, to see if the change is the cause.",
+  });
+  return testCommit(context, context.task.base.commit, test, slot.number);
+}
+
+function isOverLimit({ outcome }: ShellRun): boolean {
+  return outcome === "out_of_memory" || outcome === "timed_out";
+}
+
 /** A broken build is ordinary work for the agent. Broken setup, or a missing program, may not be its doing. */
 function cannotStart({ phase, outcome }: ShellRun): boolean {
   return phase === "setup" || outcome === "not_started";
 }
 
-function toTestRun(last: ShellRun, commit: string, command: string): TestRun {
+function toTestRun(context: StepContext, last: ShellRun, commit: string, command: string): TestRun {
   const { outcome, exitCode, peakBytes, backend: containment, durationMs, summary } = last;
-  const run = { commit, command, outcome, exitCode, peakBytes, containment, durationMs, summary };
+  const { isIsolated } = context.containment;
+  const capBytes = limitsFor(context.task.settings, "test").memoryBytes;
+  const run = {
+    commit,
+    command,
+    outcome,
+    exitCode,
+    peakBytes,
+    containment,
+    isIsolated,
+    capBytes,
+    durationMs,
+    summary,
+  };
   if (last.phase === "test") return run;
   return { ...run, outcome: "not_started", exitCode: null, summary: `The tests did not run. ${summary}` };
 }

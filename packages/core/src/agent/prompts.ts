@@ -9,6 +9,12 @@ type Section = string | false | null | undefined;
 const opening =
   "You are working under shonin, which supervises this task. Nobody can answer you during a turn.";
 
+const noteTags = {
+  revision: "plan_sent_back_with_note",
+  reply: "reply_from_person",
+  stopped: "why_your_turn_was_stopped",
+};
+
 export function planPrompt(task: TaskRecord, handover: Handover): string {
   return join([
     opening,
@@ -39,6 +45,7 @@ export function implementPrompt(task: TaskRecord, handover: Handover): string {
     showsFailure && tagged("test_run", lastFailure.report),
     ...notes(task, handover),
     groundRules(task),
+    tools(task),
     ending("Say briefly what you changed."),
   ]);
 }
@@ -50,6 +57,7 @@ export function selfCheckPrompt(task: TaskRecord, handover: Handover): string {
     ...(handover ? background(task, handover) : []),
     interrupted(task),
     ...notes(task, handover),
+    tools(task),
     ending("Keep your final message short."),
   ]);
 }
@@ -66,9 +74,7 @@ function background(task: TaskRecord, handover: Handover): Section[] {
 function notes({ machine }: TaskRecord, handover: Handover): Section[] {
   return machine.notes
     .filter((note) => note.isNew || handover)
-    .map((note) =>
-      tagged(note.kind === "revision" ? "plan_sent_back_with_note" : "reply_from_person", note.text),
-    );
+    .map((note) => tagged(noteTags[note.kind], note.text));
 }
 
 function interrupted({ machine }: TaskRecord): Section {
@@ -81,6 +87,17 @@ function groundRules({ settings }: TaskRecord): string {
   const files = "Leave your work in the folder; there is no need to commit, and never push.";
   if (settings.test === false) return files;
   return `${files} When you finish, the server runs \`${settings.test}\` on a clean copy of your files, without those that git ignores. Only that run counts. Do not delete, skip or weaken a test to make it pass. If the tests contradict the task, stop as blocked and say how.`;
+}
+
+function tools({ settings }: TaskRecord): string {
+  return [
+    `Everything that you start shares a memory cap of ${settings.memory}, and is ended with your turn.`,
+    settings.test !== false &&
+      "`shonin test` runs the tests; `shonin test -- ARGS` passes arguments to the runner.",
+    "`shonin reap` ends whatever your earlier commands left running. Use it in place of pkill or killall.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function ending(lead: string): string {

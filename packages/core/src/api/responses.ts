@@ -22,12 +22,25 @@ const agentStatusSchema = agentSchema.extend({
   problem: z.string().nullable().describe("What stops the agent from working, with the fix."),
 });
 
+const containmentSchema = z
+  .object({
+    backend: z.enum(["systemd", "watchdog"]),
+    isIsolated: z.boolean(),
+    shortfalls: z.array(
+      z.object({ lacks: z.enum(["systemd", "namespace"]), cause: z.string(), fix: z.string() }),
+    ),
+  })
+  .meta({ id: "Containment" })
+  .nullable()
+  .describe("Null where this process runs no worker.");
+
 export const dryRunSchema = z
   .object({
     base: baseSchema,
     settings: settingsSchema,
     sources: sourcesSchema,
     notices: z.array(z.string()),
+    containment: containmentSchema,
     agent: agentStatusSchema,
   })
   .meta({ id: "DryRun" });
@@ -54,10 +67,7 @@ export const statusSchema = z
     version: z.string(),
     database: z.enum(["embedded", "postgres"]),
     queue: z.enum(["postgres", "redis"]),
-    containment: z
-      .enum(["systemd", "watchdog"])
-      .nullable()
-      .describe("Null where this process runs no worker."),
+    containment: containmentSchema,
     busyTasks: z.int().describe("Tasks with a step running or queued."),
     agent: agentStatusSchema,
   })

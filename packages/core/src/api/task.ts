@@ -43,6 +43,8 @@ export const testRunSchema = z
     exitCode: z.int().nullable(),
     peakBytes: z.number().nullable(),
     containment: z.enum(["systemd", "watchdog"]),
+    isIsolated: z.boolean().describe("Whether it ran in a PID namespace."),
+    capBytes: z.number(),
     durationMs: z.number(),
     summary: z.string().describe("How the run ended, in a sentence."),
   })

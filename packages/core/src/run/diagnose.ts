@@ -33,3 +33,14 @@ export function diagnose(subject: string, result: RunResult, limits: Limits): st
       return `${subject} ${were} cancelled.`;
   }
 }
+
+type Measured = Pick<TestRun, "outcome" | "peakBytes" | "durationMs">;
+
+/** For a run that hit a limit: whether the base commit stays within it. */
+export function compareWithBase(run: Measured, base: Measured): string | null {
+  if (run.outcome !== "out_of_memory" && run.outcome !== "timed_out") return null;
+  if (base.outcome === run.outcome) return "The base commit does the same, without this change.";
+  if (base.outcome !== "passed" && base.outcome !== "failed") return null;
+  if (run.outcome === "timed_out") return `The base commit finishes in ${formatDuration(base.durationMs)}.`;
+  return `The base commit stays under it${base.peakBytes === null ? "" : `, at ${formatSize(base.peakBytes)}`}.`;
+}

@@ -116,6 +116,8 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
     case "replied": {
       const step = stepAfterReply(task);
       const notes = [...machine.notes];
+      if (task.parked?.reason === "agent_error")
+        notes.push({ kind: "stopped", text: task.parked.message, isNew: true });
       if (event.text !== null) notes.push({ kind: "reply", text: event.text, isNew: true });
       const checked = step === "deliver" ? machine.checked : null;
       return {

@@ -15,8 +15,8 @@ export type Machine = {
   /** How this step's last try was cut short, if it was. */
   interruption: "released" | "lost" | null;
   conversation: { id: string; costUsd: number } | null;
-  /** What people have told the agent, oldest first. */
-  notes: { kind: "revision" | "reply"; text: string; isNew: boolean }[];
+  /** What the agent is to be told, oldest first: people's words, and why a turn was stopped. */
+  notes: { kind: "revision" | "reply" | "stopped"; text: string; isNew: boolean }[];
   snapshot: { commit: string; tree: string; isEmpty: boolean } | null;
   lastFailure: (Failure & { tree: string; isNew: boolean }) | null;
   /** What the task has used since a person last replied. */

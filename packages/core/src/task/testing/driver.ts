@@ -60,6 +60,8 @@ export function testReport(task, signature, more = {}) {
       exitCode,
       peakBytes: null,
       containment: "watchdog",
+      isIsolated: true,
+      capBytes: 1024,
       durationMs: 1,
       summary: "They ended.",
       ...more,

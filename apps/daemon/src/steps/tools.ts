@@ -1,0 +1,25 @@
+import { mkdir } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import type { Settings } from "@shonin/core/project/settings";
+import { writeFileAtomic } from "@shonin/host/files/atomic";
+
+/** Writes a `shonin` into `folder` that runs this very install, with this Node, whatever a step's PATH holds. */
+export async function installTools(folder: string, cli: readonly string[]): Promise<void> {
+  const quoted = cli.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  await mkdir(folder, { recursive: true });
+  await writeFileAtomic(join(folder, "shonin"), `#!/bin/sh\nexec ${quoted} "$@"\n`, 0o755);
+}
+
+/** What `shonin test` and `shonin reap` need in an agent's environment. */
+export function withTools(
+  env: Record<string, string>,
+  folder: string,
+  { test, build }: Settings,
+): Record<string, string> {
+  return {
+    ...env,
+    PATH: [folder, env.PATH].filter(Boolean).join(delimiter),
+    ...(test !== false && { SHONIN_TEST_COMMAND: test }),
+    ...(build !== false && { SHONIN_BUILD_COMMAND: build }),
+  };
+}
