@@ -1,0 +1,15 @@
+import type { Bench } from "./bench.ts";
+
+export type Probe = { name: string; fact: string; run(bench: Bench): Promise<Finding> };
+
+export type Finding = {
+  /** What was probed, with its version. */
+  tool: string;
+  saw: string[];
+  holds: boolean;
+};
+
+/** Skips the probe that throws it. The message names the tool. */
+export class MissingTool extends Error {
+  override readonly name = "MissingTool";
+}

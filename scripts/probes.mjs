@@ -1,0 +1,7 @@
+import { join } from "node:path";
+import { root } from "./cache.mjs";
+import { ensureDependencies } from "./dependencies.mjs";
+import { runNode } from "./run-node.mjs";
+
+ensureDependencies();
+await runNode(["--import", "tsx", join(root, "probes/main.ts"), ...process.argv.slice(2)], { cwd: root });
