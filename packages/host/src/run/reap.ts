@@ -6,13 +6,15 @@ import type { Family } from "./family.ts";
 
 export type Reaped = { ended: number; isClean: boolean };
 
+export type Search = Pick<Family, "discover" | "sweep">;
+
 const CHECK_MS = 25;
 /** KILL does nothing to another user's process, or to one that is stuck in the kernel. */
 const GIVE_UP_MS = 5000;
 
 /** Sends TERM, then KILL once the grace is over or `isUrgent` says so, until nothing of the run is left. */
 export async function reap(
-  family: Family,
+  family: Search,
   graceMs: number,
   isUrgent: (alive: ProcessRow[]) => Promise<boolean> = async () => false,
 ): Promise<Reaped> {
@@ -43,7 +45,7 @@ export async function reap(
 }
 
 /** A process that forks and exits during one search is missed with its child, so an empty one is repeated. */
-async function findAll(family: Family): Promise<ProcessRow[]> {
+async function findAll(family: Search): Promise<ProcessRow[]> {
   const alive = await family.sweep();
   return alive.length > 0 ? alive : family.discover();
 }

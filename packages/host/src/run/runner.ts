@@ -1,10 +1,15 @@
+import type { Containment } from "@shonin/core/run/containment";
 import { processTable } from "../process/table.ts";
 import type { ProcessTable } from "../process/types.ts";
-import { createFamily } from "./family.ts";
-import { type Ledger, openLedger } from "./ledger.ts";
-import { reap } from "./reap.ts";
+import { openLedger } from "./ledger.ts";
+import { probeNamespace } from "./namespace/probe.ts";
+import type { Probed } from "./probe.ts";
+import { reapStale } from "./stale.ts";
+import { type Supervisor, supervise } from "./supervise.ts";
+import { probeSystemd } from "./systemd/probe.ts";
+import { encloseInScope } from "./systemd/scope.ts";
 import type { Durations, Runner } from "./types.ts";
-import { runWatched } from "./watchdog.ts";
+import { encloseInWatchdog } from "./watchdog.ts";
 
 export type { Runner };
 
@@ -12,24 +17,43 @@ export type RunnerOptions = Partial<Durations> & {
   /** The folder that records this install's runs. It is created if need be. */
   ledger: string;
   table?: ProcessTable;
+  /** What may be used, if its probe passes. By default, both. */
+  only?: { systemd: boolean; namespace: boolean };
 };
 
+/** Probes this machine, and gives the best back end that works on it. */
 export async function createRunner(options: RunnerOptions): Promise<Runner> {
-  const { table = processTable, pollMs = table.pollMs, graceMs = 5000, drainMs = 500 } = options;
-  const durations = { pollMs, graceMs, drainMs };
-  const ledger = await openLedger(options.ledger);
+  const { table = processTable, pollMs = table.pollMs, graceMs = 5000, drainMs = 500, only } = options;
+  const [ledger, scopes, namespace] = await Promise.all([
+    openLedger(options.ledger),
+    only?.systemd === false ? switchedOff("systemd") : probeSystemd(),
+    only?.namespace === false ? switchedOff("Isolation") : probeNamespace(),
+  ]);
+  const [systemd, bubblewrap] = [scopes.found, namespace.found];
+  const supervisor: Supervisor = {
+    backend: systemd ? "systemd" : "watchdog",
+    enclose: (command, limits, entry) =>
+      systemd
+        ? encloseInScope(command, limits, entry.runId, { systemd, bubblewrap })
+        : encloseInWatchdog(command, limits, entry, { table, bubblewrap }),
+    ledger,
+    durations: { pollMs, graceMs, drainMs },
+  };
   return {
-    containment: { backend: "watchdog", isIsolated: false, shortfalls: [] },
-    run: (command, limits) => runWatched(command, limits, { ledger, table, durations }),
-    reapStale: () => reapStale(ledger, table, durations),
+    containment: {
+      backend: supervisor.backend,
+      isIsolated: bubblewrap !== null,
+      shortfalls: [...shortfall("systemd", scopes), ...shortfall("namespace", namespace)],
+    },
+    run: (command, limits) => supervise(command, limits, supervisor),
+    reapStale: () => reapStale(ledger, { table, systemd, graceMs }),
   };
 }
 
-async function reapStale(ledger: Ledger, table: ProcessTable, { graceMs }: Durations): Promise<number> {
-  const counts = (await ledger.abandoned()).map(async (entry) => {
-    const { ended, isClean } = await reap(createFamily(entry, table), graceMs);
-    if (isClean) await entry.remove();
-    return ended;
-  });
-  return (await Promise.all(counts)).reduce((sum, count) => sum + count, 0);
+function switchedOff(name: string): Probed<never> {
+  return { found: null, cause: `${name} is switched off.`, fix: "Switch it on again when you can." };
+}
+
+function shortfall(lacks: "systemd" | "namespace", probed: Probed<unknown>): Containment["shortfalls"] {
+  return "cause" in probed ? [{ lacks, cause: probed.cause, fix: probed.fix }] : [];
 }

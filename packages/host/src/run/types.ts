@@ -7,6 +7,8 @@ export type Command = {
   /** The whole environment. Nothing is inherited. */
   env: Readonly<Record<string, string>>;
   stdin?: string;
+  /** In place of `stdin`, the command reads this process's own: a terminal, a pipe or a file. */
+  inheritsStdin?: boolean;
   /** The stream is paused until a returned promise settles, so endless output needs no endless memory. */
   onOutput: (chunk: Buffer, stream: "stdout" | "stderr") => void | Promise<void>;
   /** Stops the command and everything it started. The run then ends as `cancelled`. */
