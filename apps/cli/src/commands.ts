@@ -28,6 +28,11 @@ export const commands: Record<string, Entry[]> = {
     ["reply", "Resume a parked task, or ask a done one for more", () => import("./commands/reply.ts")],
     ["cancel", "Cancel a task", () => import("./commands/cancel.ts")],
   ],
+  "Run commands": [
+    ["cap", "Run any command under a memory cap", () => import("./commands/cap.ts")],
+    ["test", "Run the project's tests, for no verdict", () => import("./commands/test.ts")],
+    ["reap", "Inside a task, end what earlier commands left running", () => import("./commands/reap.ts")],
+  ],
   "Set up": [
     ["init", "Write a shonin.toml for this repository", () => import("./commands/init.ts")],
     ["doctor", "Check that everything a task needs is in place", () => import("./commands/doctor.ts")],

@@ -5,6 +5,7 @@ import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
 import { exitCodes } from "../exit.ts";
 import { addSettingsFlags, readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
+import { refuseInsideStep } from "../step.ts";
 import { canAsk, confirm, discardTypeahead } from "../terminal/ask.ts";
 import { columns } from "../terminal/layout.ts";
 import { say } from "../terminal/output.ts";
@@ -25,6 +26,7 @@ export function define(command: Command): void {
 }
 
 async function approve(id: string, options: Options): Promise<void> {
+  refuseInsideStep("approve a plan");
   const settings = await readSettingsFlags(options);
   const { client } = await connect();
   const task = await client.getTask(id);

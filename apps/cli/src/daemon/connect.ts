@@ -1,6 +1,7 @@
 import { type Client, createClient } from "@shonin/client/client";
 import { UnreachableError } from "@shonin/client/request";
 import { shoninHome } from "@shonin/host/home";
+import { isInsideStep } from "../step.ts";
 import { plural } from "../terminal/layout.ts";
 import { say, warn } from "../terminal/output.ts";
 import { dim } from "../terminal/style.ts";
@@ -21,7 +22,7 @@ export async function connect(): Promise<Daemon> {
 
   const client = localClient(home, token);
   let daemon = await ensureDaemon(home, () => launch(home));
-  if (daemon.version !== version) daemon = await replaceIfIdle(home, daemon, client);
+  if (daemon.version !== version && !isInsideStep()) daemon = await replaceIfIdle(home, daemon, client);
   return { client, url: daemon.url, isLocal: true };
 }
 

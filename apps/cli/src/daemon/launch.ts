@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { mkdir, open } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
+import { refuseInsideStep } from "../step.ts";
 
 export type Launch = {
   child: ChildProcess;
@@ -16,6 +17,7 @@ export async function launchDaemon(
   env: NodeJS.ProcessEnv,
   flags: string[] = [],
 ): Promise<Launch> {
+  refuseInsideStep("start a daemon");
   await mkdir(home, { recursive: true, mode: 0o700 });
   const logPath = join(home, "daemon.log");
   const log = await open(logPath, "a", 0o600);

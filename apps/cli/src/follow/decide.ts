@@ -4,6 +4,7 @@ import type { Task } from "@shonin/core/api/task";
 import type { ParkReason } from "@shonin/core/task/states";
 import { UsageError } from "../exit.ts";
 import { readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
+import { refuseInsideStep } from "../step.ts";
 import { ask, choose, discardTypeahead } from "../terminal/ask.ts";
 import { columns } from "../terminal/layout.ts";
 import { say, warn } from "../terminal/output.ts";
@@ -79,6 +80,7 @@ async function complete(
   };
   switch (choice) {
     case "approve":
+      refuseInsideStep("approve a plan");
       return () => client.approve(id, { planHash: task.plan?.hash ?? "" });
     case "send back": {
       const note = await ask(bold("What should change?"), signal);
