@@ -1,0 +1,16 @@
+export type Figure = {
+  label: string;
+  value: number;
+  /** Printed straight after a number: " MB", "%". */
+  unit: string;
+  /** The target. */
+  under: number;
+  detail: string;
+};
+
+/** What each `NAME.bench.ts` exports. */
+export type Benchmark = { measure(): AsyncIterable<Figure> };
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+}
