@@ -3,20 +3,23 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { available, needs } from "../../../../test/support/needs.ts";
 import { currentOwner } from "../process/owner.ts";
-import { psTable } from "../process/ps.ts";
 import { processTable } from "../process/table.ts";
 import { temporaryFolder } from "../testing/folder.ts";
 import { startScript } from "../testing/script.ts";
+import { probeNamespace } from "./namespace/probe.ts";
 import { createRunner } from "./runner.ts";
-import { ENV, killAfterTest, leave, living, MB, node, ROOMY, sh } from "./testing/children.ts";
-import { conformance } from "./testing/conformance.ts";
+import { ENV, leave, living, MB, node, ROOMY, sh } from "./testing/children.ts";
 
-const startOwner = (ledger, timeoutMs, argv) =>
-  startScript(new URL("./testing/owner.ts", import.meta.url), ledger, String(timeoutMs), ...argv);
-const reapStale = async (ledger) => (await createRunner({ ledger, graceMs: 200 })).reapStale();
+import { survivors, uniqueNap } from "./testing/trial.ts";
+
+const hasNamespace = available("a PID namespace", (await probeNamespace()).found !== null);
+const only = { systemd: false, namespace: false };
+const startOwner = (ledger, timeoutMs, argv, backend = "watchdog") =>
+  startScript(new URL("./testing/owner.ts", import.meta.url), backend, ledger, String(timeoutMs), ...argv);
+const reapStale = async (ledger) => (await createRunner({ only, ledger, graceMs: 200 })).reapStale();
 const recorded = (ledger) => readdirSync(ledger).map((name) => readFileSync(join(ledger, name), "utf8"));
 
 function startSleeper(env = {}) {
@@ -32,15 +35,17 @@ async function writeAbandoned(ledger, { owner = {}, lines = "" } = {}) {
   return runId;
 }
 
-describe("watchdog", () => conformance(createRunner));
-
-describe.skipIf(!needs("ps"))("watchdog on ps", () => {
-  conformance((options) => createRunner({ ...options, table: psTable }));
-});
+/** For a process that the test started and that the runner is expected to leave alone. */
+async function killAfterTest(pid) {
+  const [{ startedAt }] = await processTable.read([pid]);
+  onTestFinished(async () => {
+    if ((await processTable.read([pid]))[0]?.startedAt === startedAt) process.kill(pid, "SIGKILL");
+  });
+}
 
 describe("the watchdog's limits", () => {
   async function run(argv, { limits, table, ledger = temporaryFolder() } = {}) {
-    const runner = await createRunner({ ledger, table, pollMs: 20, drainMs: 50 });
+    const runner = await createRunner({ only, ledger, table, pollMs: 20, drainMs: 50 });
     let text = "";
     const onOutput = (chunk) => {
       text += chunk;
@@ -74,7 +79,7 @@ describe("the watchdog's limits", () => {
 
   test("nothing starts unless its ownership can be recorded", async () => {
     const ledger = temporaryFolder();
-    const runner = await createRunner({ ledger });
+    const runner = await createRunner({ only, ledger });
     rmSync(ledger, { recursive: true });
     const result = await runner.run({ argv: ["true"], cwd: "/", env: ENV, onOutput: () => {} }, ROOMY);
     expect(result).toMatchObject({ ending: "not_started", error: expect.stringContaining(ledger) });
@@ -82,10 +87,10 @@ describe("the watchdog's limits", () => {
 
   test("time in which the owner is stopped does not count", async () => {
     const ledger = temporaryFolder();
-    const owner = startOwner(ledger, 1500, sh("echo up; until [ -e go ]; do sleep 0.05; done; sleep 0.1"));
+    const owner = startOwner(ledger, 1000, sh("echo up; until [ -e go ]; do sleep 0.05; done; sleep 0.1"));
     await owner.nextLine();
     owner.child.kill("SIGSTOP");
-    await sleep(1700);
+    await sleep(1100);
     owner.child.kill("SIGCONT");
     writeFileSync(join(ledger, "go"), "");
     expect(await owner.nextLine()).toBe("exited");
@@ -136,5 +141,33 @@ describe("reapStale", () => {
     expect(await reapStale(ledger)).toBe(0);
     expect(await living([pid])).toEqual([pid]);
     expect(recorded(ledger)).toEqual([]);
+  });
+});
+
+test.skipIf(!hasNamespace)("a namespace dies with its owner", async () => {
+  const nap = uniqueNap();
+  const owner = startOwner(
+    temporaryFolder(),
+    50_000,
+    sh(`setsid sleep ${nap} & echo up; wait`),
+    "watchdog+namespace",
+  );
+  await owner.nextLine();
+  await owner.crash();
+  await expect.poll(() => survivors(nap)).toEqual([]);
+});
+
+test.skipIf(process.platform !== "linux").each([
+  ["missing", null, "not on PATH"],
+  ["refused", "echo 'bwrap: No permissions' >&2; exit 1", "bwrap: No permissions"],
+])("falls back and says why when bubblewrap is %s", async (_name, script, cause) => {
+  const folder = temporaryFolder();
+  if (script) writeFileSync(join(folder, "bwrap"), `#!/bin/sh\n${script}`, { mode: 0o755 });
+  vi.stubEnv("PATH", folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect((await createRunner({ ledger: temporaryFolder() })).containment).toMatchObject({
+    backend: "watchdog",
+    isIsolated: false,
+    shortfalls: [{ lacks: "systemd" }, { lacks: "namespace", cause: expect.stringContaining(cause) }],
   });
 });

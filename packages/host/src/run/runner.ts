@@ -26,8 +26,12 @@ export async function createRunner(options: RunnerOptions): Promise<Runner> {
   const { table = processTable, pollMs = table.pollMs, graceMs = 5000, drainMs = 500, only } = options;
   const [ledger, scopes, namespace] = await Promise.all([
     openLedger(options.ledger),
-    only?.systemd === false ? switchedOff("systemd") : probeSystemd(),
-    only?.namespace === false ? switchedOff("Isolation") : probeNamespace(),
+    only?.systemd === false
+      ? switchedOff("systemd is switched off.", "Allow it in the runner's options.")
+      : probeSystemd(),
+    only?.namespace === false
+      ? switchedOff("Isolation is switched off.", "Unset SHONIN_ISOLATION to get it back.")
+      : probeNamespace(),
   ]);
   const [systemd, bubblewrap] = [scopes.found, namespace.found];
   const supervisor: Supervisor = {
@@ -50,8 +54,8 @@ export async function createRunner(options: RunnerOptions): Promise<Runner> {
   };
 }
 
-function switchedOff(name: string): Probed<never> {
-  return { found: null, cause: `${name} is switched off.`, fix: "Switch it on again when you can." };
+function switchedOff(cause: string, fix: string): Probed<never> {
+  return { found: null, cause, fix };
 }
 
 function shortfall(lacks: "systemd" | "namespace", probed: Probed<unknown>): Containment["shortfalls"] {

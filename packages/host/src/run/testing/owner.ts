@@ -1,7 +1,8 @@
 import { createRunner } from "../runner.ts";
 
-const [ledger, timeoutMs, ...argv] = process.argv.slice(2);
-const runner = await createRunner({ ledger, pollMs: 20, graceMs: 200 });
+const [backend, ledger, timeoutMs, ...argv] = process.argv.slice(2);
+const only = { systemd: backend.includes("systemd"), namespace: backend.includes("namespace") };
+const runner = await createRunner({ only, ledger, pollMs: 20, graceMs: 200 });
 const result = await runner.run(
   {
     argv,
