@@ -46,8 +46,9 @@ trap 'rm -rf "$scratch"' EXIT
 mke2fs -q -F -t ext4 -O ^has_journal -d "$1" "$scratch/job.img" 2G >/dev/null
 truncate -s 4K "$scratch/status"
 
+# QEMU's default processor lacks SSE4.1, which the baseline WebAssembly compiler in V8 needs.
 timeout --foreground -s KILL "$timeout" qemu-system-x86_64 \
-  -accel tcg -machine q35 -cpu qemu64 -m "${VM_MEMORY:-1G}" \
+  -accel tcg -machine q35 -cpu Nehalem -m "${VM_MEMORY:-1G}" \
   -nodefaults -nic none -display none -serial stdio -no-reboot \
   -kernel "$image/vmlinuz" -append "$options" -device nvme,serial=vm \
   -drive "file=$image/root.img,format=raw,if=none,id=root,snapshot=on" -device nvme-ns,drive=root,nsid=1 \
