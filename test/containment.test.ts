@@ -30,6 +30,11 @@ setTimeout(() => held.length, 20000);
 console.log("filling the cache");
 `;
 
+const files = {
+  ...sumProject,
+  "check.js": 'process.exitCode = require("./sum.js").sum(2, 3) === 5 ? 0 : 1;\n',
+};
+
 let install;
 beforeAll(async () => {
   install = await startInstall({ args: ["--memory", "10G"] });
@@ -38,10 +43,6 @@ afterAll(() => install.stop());
 
 describe.concurrent("contained steps", () => {
   test("tests that allocate without bound get a diagnosis and a fix, and the task beside them is undisturbed", async () => {
-    const files = {
-      ...sumProject,
-      "check.js": 'process.exitCode = require("./sum.js").sum(2, 3) === 5 ? 0 : 1;\n',
-    };
     const gate = join(install.folder, "beside");
     const beside = await submit(install, [plans(), fixes], {
       settings: { test: `echo waiting; until test -e ${gate}; do sleep 0.1; done; node check.js` },
@@ -86,22 +87,24 @@ describe.concurrent("contained steps", () => {
     expect((await task.turn(2)).prompt).toMatch(/why_your_turn_was_stopped>\n.*500 MB/);
   });
 
-  test("the agent has shonin's tools, which give no verdict and cannot approve", async () => {
+  test("the agent has shonin's tools, which outlive a runaway test, give no verdict and cannot approve", async () => {
     const turn = [
+      write("sum.js", sum.fixed + hog),
       bash("shonin test"),
       write("sum.js", sum.fixed),
       bash("shonin test"),
       bash("shonin approve abc"),
       { text: "Good?" },
     ];
-    const task = await submit(install, [plans(), turn], { settings: { shell: "any" } });
+    const task = await submit(install, [plans(), turn], { files, settings: { shell: "any", memory: "1G" } });
     expect(await task.run()).toMatchObject({ parked: { reason: "question" }, testRuns: [] });
     const { prompt, toolResults } = await task.turn(1);
     expect(prompt).toMatch(/`shonin test`.*`shonin reap`/);
     expect(toolResults).toMatchObject([
-      expect.stringContaining("sum gave -1"),
       expect.anything(),
-      expect.stringContaining("sum gave 5"),
+      expect.stringContaining("exceeded the 512 MB cap"),
+      expect.anything(),
+      expect.stringContaining("The tests exited 0. This is no verdict"),
       expect.stringMatching(/person/),
     ]);
   });

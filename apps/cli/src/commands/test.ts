@@ -40,9 +40,13 @@ async function test(args: string[]): Promise<void> {
   process.exitCode = exitCode;
 }
 
-async function runScript(script: string, { root, env }: Suite): Promise<number> {
+async function runScript(script: string, { root, env, capFlags }: Suite): Promise<number> {
   say(dim(`$ ${script}`));
-  const child = spawn("/bin/sh", ["-c", script], {
+  const shell = ["/bin/sh", "-c", script];
+  const [program = "", ...args] = capFlags
+    ? [...process.argv.slice(0, 2), "cap", ...capFlags, "--", ...shell]
+    : shell;
+  const child = spawn(program, args, {
     cwd: root,
     // As in the server's run: under CI, test runners run once and exit.
     env: { CI: "true", ...process.env, ...env },

@@ -1,7 +1,10 @@
 import { mkdir } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import type { Settings } from "@shonin/core/project/settings";
+import { limitsFor } from "@shonin/core/project/units";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
+
+const roomForAgent = 512 * 2 ** 20;
 
 /** Writes a `shonin` into `folder` that runs this very install, with this Node, whatever a step's PATH holds. */
 export async function installTools(folder: string, cli: readonly string[]): Promise<void> {
@@ -14,10 +17,15 @@ export async function installTools(folder: string, cli: readonly string[]): Prom
 export function withTools(
   env: Record<string, string>,
   folder: string,
-  { test, build }: Settings,
+  settings: Settings,
 ): Record<string, string> {
+  const { test, build, testTimeout } = settings;
+  const { memoryBytes } = limitsFor(settings, "agent");
   return {
     ...env,
+    // Under the step's own cap, so that a runaway test is stopped before the agent is, and the agent reads why.
+    SHONIN_TEST_MEMORY: `${memoryBytes - Math.min(roomForAgent, Math.floor(memoryBytes / 2))}B`,
+    SHONIN_TEST_TIMEOUT: testTimeout,
     PATH: [folder, env.PATH].filter(Boolean).join(delimiter),
     ...(test !== false && { SHONIN_TEST_COMMAND: test }),
     ...(build !== false && { SHONIN_BUILD_COMMAND: build }),

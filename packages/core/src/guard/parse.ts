@@ -1,4 +1,4 @@
-// The only file that knows unbash, whose tree changes with each major version.
+// unbash's tree changes with each major version, so only this file and project/test-arguments.ts know it.
 import {
   type Assignment,
   type Command,
