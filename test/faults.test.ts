@@ -202,18 +202,18 @@ describe.concurrent("what steps are given", () => {
       repo,
       projectSettings: { env: { B: "project", HIDDEN: "s3cret-value" } },
       settings: {
-        test: 'test "$A $B $(cat .env) ${#HIDDEN}" = "file project copied 12" && env | cut -d= -f1 && node check.js',
+        test: 'test "$A $B $(cat .env) ${#HIDDEN}" = "file project copied 12" && env | cut -d= -f1 && echo "is $HIDDEN" && node check.js',
       },
       toolchain: { JAVA_HOME: "/jdk", AWS_SECRET_ACCESS_KEY: "x" },
     });
     const finished = await task.run();
     expect(finished.state).toBe("done");
-    expect(await printedBy(task)).toContain("JAVA_HOME");
+    expect(await printedBy(task)).toMatch(/JAVA_HOME[\s\S]*is \[redacted\]/);
     expect(await printedBy(task)).not.toMatch(/ANTHROPIC|CLAUDE|DATABASE_URL|SHONIN_HOME|AWS_/);
     expect((await task.turn(1)).toolResults[0]).not.toMatch(/DATABASE_URL|SHONIN_HOME/);
     expect(
-      JSON.stringify([finished, await task.events("created"), await install.client.getProject(task.project)]),
-    ).not.toContain("s3cret");
+      JSON.stringify([finished, await task.events(), await install.client.getProject(task.project)]),
+    ).not.toMatch(/s3cret|made-up-key/);
     expect(repo.git("diff", "--name-only", "main", finished.branch)).toBe("sum.js");
   });
 
@@ -226,6 +226,15 @@ describe.concurrent("what steps are given", () => {
       expect(all).not.toContain("\x1b");
     }
   });
+});
+
+test("a large snapshot is stored and served whole", async () => {
+  const turn = [bash("head -c 12000000 /dev/urandom > noise"), ...fixes];
+  const task = await submit(install, [plans(), turn]);
+  const { commit } = await task.run();
+  const bundle = join(install.folder, "large.bundle");
+  writeFileSync(bundle, Buffer.from(await (await install.client.bundle(task.id)).arrayBuffer()));
+  expect(task.repo.git("bundle", "unbundle", bundle)).toContain(commit);
 });
 
 test("a refused push parks for delivery, and a reply pushes the same commit", async () => {

@@ -107,6 +107,9 @@ describe("on one daemon", () => {
       expect((await install.client.cancel(task.id)).state).toBe("cancelled");
     await eventually(() => expect(running()).toEqual([]));
     for (const task of Object.values(open)) expect((await task.events()).at(-1).type).toBe("cancelled");
+    await eventually(async () =>
+      expect((await install.cli(["diff", open.implementing.id])).stdout).toContain("a + b"),
+    );
     expect(open.queued.requests).toEqual([]);
     expect((await install.cli(["watch", open.verifying.id])).exitCode).toBe(5);
     await expect(install.client.cancel(finished.id)).rejects.toMatchObject({ status: 409 });

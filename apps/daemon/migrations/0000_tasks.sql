@@ -24,8 +24,10 @@ CREATE TABLE "shonin"."projects" (
 CREATE TABLE "shonin"."snapshots" (
 	"task_id" text NOT NULL,
 	"commit" text NOT NULL,
-	"bundle" "bytea" NOT NULL,
-	CONSTRAINT "snapshots_task_id_commit_pk" PRIMARY KEY("task_id","commit")
+	"part" integer NOT NULL,
+	"bytes" "bytea" NOT NULL,
+	"saved_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "snapshots_task_id_commit_part_pk" PRIMARY KEY("task_id","commit","part")
 );
 --> statement-breakpoint
 CREATE TABLE "shonin"."tasks" (

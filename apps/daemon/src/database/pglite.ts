@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
-import { type Extension, PGlite } from "@electric-sql/pglite";
+import { type Extension, PGlite, types } from "@electric-sql/pglite";
 import { SEARCH_PATH } from "./queue-pool.ts";
 
 /** Starts PGlite so that it is durable and shares the event loop. Both rest on internals, so it is pinned. */
@@ -11,6 +11,9 @@ export async function startPglite(dataFolder: string): Promise<PGlite> {
   const pglite = new YieldingPglite({
     dataDir: `file://${dataFolder}`,
     extensions: { fsync },
+    // Its own go byte by byte, and take a gigabyte for ten megabytes.
+    serializers: { [types.BYTEA]: (bytes: Uint8Array) => `\\x${Buffer.from(bytes).toString("hex")}` },
+    parsers: { [types.BYTEA]: (text: string) => Buffer.from(text.slice(2), "hex") },
     startParams: [
       // -F turns fsync off, and fdatasync, the default method, does nothing in this build.
       ...PGlite.defaultStartParams.filter((param) => param !== "-F"),

@@ -12,8 +12,13 @@ const common = { params: idSchema, querystring: snapshotQuerySchema };
 const [patchType, bundleType] = ["text/x-diff", "application/x-git-bundle"];
 
 export function snapshotRoutes(app: App, { db, repositories }: Services): void {
+  /** A turn that was cancelled leaves a snapshot that the task never heard of. */
+  async function latestSnapshot(task: TaskRecord): Promise<string | null> {
+    return task.state === "cancelled" ? ((await listSnapshots(db, task.id)).at(-1) ?? null) : task.commit;
+  }
+
   async function findSnapshot(task: TaskRecord, prefix: string | undefined): Promise<string> {
-    const wanted = prefix ?? task.commit;
+    const wanted = prefix ?? (await latestSnapshot(task));
     if (wanted === null)
       throw new NotFound(`Task ${task.id} has no snapshot yet. One is taken when the agent has worked.`);
     const all = await listSnapshots(db, task.id);
@@ -48,7 +53,7 @@ export function snapshotRoutes(app: App, { db, repositories }: Services): void {
     },
     async ({ params, query }, reply) => {
       const task = await findTask(db, params.id);
-      if ((query.commit ?? task.commit) === null) return reply.type(patchType).send("");
+      if ((query.commit ?? (await latestSnapshot(task))) === null) return reply.type(patchType).send("");
       const commit = await findSnapshot(task, query.commit);
       const mirror = await repositories.mirrorWith(task, commit);
       return reply.type(patchType).send(mirror.diff(task.base.commit, commit));

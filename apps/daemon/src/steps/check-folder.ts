@@ -20,8 +20,10 @@ export async function testCommit(
 
   if (setup !== false) {
     const stamp = setupStamp(context.root, "check");
-    const inputs = (await context.mirror.listFiles(commit)).filter(({ path }) => isSetupInput(path));
-    const wanted = JSON.stringify({ setup, inputs });
+    const inputs = (await context.mirror.listFiles(commit)).filter(
+      ({ path }) => isSetupInput(path) || setup.includes(path),
+    );
+    const wanted = JSON.stringify({ setup, inputs, copy, env: task.settings.env });
     if ((await stamp.read()) !== wanted) {
       await stamp.clear();
       const run = await runShell(context, { phase: "setup", command: setup, ...inFolder });

@@ -1,6 +1,7 @@
 import type { Containment } from "@shonin/core/run/containment";
 import type { Progress } from "@shonin/core/task/commands";
 import type { TaskRecord } from "@shonin/core/task/record";
+import type { Redactor } from "@shonin/core/text/redact";
 import type { Run } from "@shonin/host/run/types";
 import type { Agent } from "../agents/agent.ts";
 import type { Mirror } from "../git/mirror.ts";
@@ -17,6 +18,7 @@ export type StepContext = {
   workspace: Workspace;
   mirror: Mirror;
   env: Record<string, string>;
+  redactor: Redactor;
   agent: Agent;
   run: Run;
   containment: Containment;
@@ -26,6 +28,8 @@ export type StepContext = {
   output: OutputLog;
   /** Aborts when the task is cancelled, the lease is lost, or the worker stops. */
   signal: AbortSignal;
+  /** Waits for room for one cap. An agent's step has that already. */
+  admit(): Promise<() => void>;
   report(progress: Progress): Promise<void>;
   saveBundle(commit: string, bundle: Buffer): Promise<void>;
 };

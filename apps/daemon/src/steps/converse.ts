@@ -33,7 +33,9 @@ export async function converse(context: StepContext, exchange: Exchange): Promis
     await context.output.emit({ type: "notice", text });
     result = await takeTurn(context, exchange, agent, null);
   }
-  return "failure" in result ? afterFailure(context.task, result.failure) : afterMessage(result.finalMessage);
+  const { redact } = context.redactor;
+  if ("finalMessage" in result) return afterMessage(redact(result.finalMessage));
+  return afterFailure(context.task, { ...result.failure, message: redact(result.failure.message) });
 }
 
 async function takeTurn(

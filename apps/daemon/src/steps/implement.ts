@@ -1,6 +1,6 @@
 import { implementPrompt, selfCheckPrompt } from "@shonin/core/agent/prompts";
 import type { StepResult } from "@shonin/core/task/commands";
-import { prepareAgentFolder, takeSnapshot } from "./agent-folder.ts";
+import { prepareAgentFolder, storeAgentFolder, takeSnapshot } from "./agent-folder.ts";
 import type { StepContext } from "./context.ts";
 import { converse, type Exchange } from "./converse.ts";
 
@@ -20,7 +20,10 @@ async function work(
   const unprepared = await prepareAgentFolder(context);
   if (unprepared) return { type: "park", ...unprepared };
 
-  const answer = await converse(context, { access: "write", prompt });
+  const answer = await converse(context, { access: "write", prompt }).catch(async (error: unknown) => {
+    await storeAgentFolder(context).catch(() => {});
+    throw error;
+  });
   // However the turn ended, so that a parked task's work can be read and fetched.
   const unstored = await takeSnapshot(context);
   if (unstored) return { type: "park", ...unstored };

@@ -3,7 +3,7 @@ import { createOutputLog } from "./output-log.ts";
 
 function collect(maxBytes) {
   const batches = [];
-  return { batches, log: createOutputLog(async (batch) => void batches.push(batch), maxBytes) };
+  return { batches, log: createOutputLog(async (batch) => void batches.push(batch), String, maxBytes) };
 }
 
 test("a burst is stored as one batch, in order", async () => {

@@ -19,10 +19,12 @@ const MiB = 2 ** 20;
 const stampBytes = 100;
 const maxEventBytes = 64 * 1024 - stampBytes;
 const maxPendingBytes = MiB;
+const names = new Set(["type", "phase", "folder"]);
 
 /** One step's output, in batches that grow while the store is busy. `store` must not reject. */
 export function createOutputLog(
   store: (batch: TimedOutput[]) => Promise<void>,
+  redact: (text: string) => string,
   maxBytes = 32 * MiB,
 ): OutputLog {
   const bounds = headAndTail<TimedOutput>(maxBytes * 0.96, maxBytes * 0.03);
@@ -49,7 +51,7 @@ export function createOutputLog(
 
   return {
     async emit(given) {
-      const { output, bytes } = fit(given);
+      const { output, bytes } = fit(mapText(given, redact));
       if (bounds.admit(timed(output), bytes + stampBytes)) enqueue(timed(output), bytes);
       else if (!isFull) {
         isFull = true;
@@ -79,12 +81,18 @@ function fit(whole: Output): { output: Output; bytes: number } {
   for (let limit = maxEventBytes - 1024; ; limit = Math.floor(limit / 2)) {
     const bytes = Buffer.byteLength(JSON.stringify(output).replace(/[\u0085\u2028\u2029]/g, "escape"));
     if (bytes <= maxEventBytes) return { output, bytes };
-    const fields = Object.entries(whole).map(([key, value]) => [
-      key,
-      typeof value === "string" ? cutMiddle(value, limit) : value,
-    ]);
-    output = Object.fromEntries(fields);
+    output = mapText(whole, (text) => cutMiddle(text, limit));
   }
+}
+
+function mapText(output: Output, change: (text: string) => string): Output {
+  const isText = (key: string, value: unknown): value is string =>
+    typeof value === "string" && !names.has(key);
+  const fields = Object.entries(output).map(([key, value]) => [
+    key,
+    isText(key, value) ? change(value) : value,
+  ]);
+  return Object.fromEntries(fields);
 }
 
 function notice(text: string): TimedOutput {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { inheritedVariables } from "@shonin/core/run/environment";
+import { limitsFor } from "@shonin/core/project/units";
 import type { Report, StepResult } from "@shonin/core/task/commands";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Step } from "@shonin/core/task/states";
@@ -8,14 +8,14 @@ import { rootCause } from "../logger.ts";
 import type { Services } from "../services.ts";
 import { appendOutput } from "../store/log.ts";
 import { saveBundle } from "../store/snapshots.ts";
-import { readEnvironment } from "../store/tasks.ts";
 import type { Bench } from "./bench.ts";
 import type { StepContext } from "./context.ts";
 import { deliver } from "./deliver.ts";
+import { environmentOf } from "./environment.ts";
 import { implement, selfCheck } from "./implement.ts";
 import { isolate } from "./isolation.ts";
 import type { Lease } from "./lease.ts";
-import { createOutputLog } from "./output-log.ts";
+import { createOutputLog, type TimedOutput } from "./output-log.ts";
 import { plan } from "./plan.ts";
 import { verify } from "./verify.ts";
 
@@ -37,9 +37,10 @@ export async function runStep(
   const { db, dispatcher, repositories, agent, log } = services;
   const { token, signal, write } = lease;
   let task = claimed;
-  const output = createOutputLog((batch) =>
-    write(() => appendOutput(db, task.id, token, batch)).catch(() => {}),
-  );
+  const { env, redactor } = await write(() => environmentOf(services, task));
+  const store = (batch: TimedOutput[]): Promise<void> =>
+    write(() => appendOutput(db, task.id, token, batch)).catch(() => {});
+  const output = createOutputLog(store, redactor.redact);
 
   async function report(said: Report): Promise<void> {
     await output.flush();
@@ -47,10 +48,7 @@ export async function runStep(
   }
 
   async function attempt(): Promise<StepResult> {
-    const [mirror, secrets] = await Promise.all([
-      repositories.mirrorWith(task, task.commit),
-      readEnvironment(db, task.id),
-    ]);
+    const mirror = await repositories.mirrorWith(task, task.commit);
     const { runner, tools, testSlots } = bench;
     const root = join(bench.folders, task.id);
     return steps[task.machine.step]({
@@ -63,7 +61,9 @@ export async function runStep(
         return task;
       },
       workspace: openWorkspace(mirror, root, task.base.commit),
-      env: { ...inheritedVariables(services.env), ...secrets, ...task.settings.env, SHONIN_TASK: task.id },
+      env,
+      redactor,
+      admit: () => bench.admission.admit(limitsFor(task.settings, "test").memoryBytes),
       saveBundle: (commit, bundle) => write(() => saveBundle(db, task.id, commit, bundle)),
       mirror,
       agent,

@@ -5,6 +5,7 @@ import { limitsFor } from "@shonin/core/project/units";
 import { diagnose, outcomeOf } from "@shonin/core/run/diagnose";
 import type { RunResult } from "@shonin/core/run/result";
 import { cutMarker } from "@shonin/core/text/cut";
+import type { Redactor } from "@shonin/core/text/redact";
 import type { StepContext } from "./context.ts";
 import { headAndTail } from "./head-and-tail.ts";
 
@@ -36,7 +37,7 @@ export async function runShell(
 ): Promise<ShellRun> {
   const { task, workspace, output, signal } = context;
   const limits = limitsFor(task.settings, "test");
-  const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  const decoders = { stdout: readable(context.redactor), stderr: readable(context.redactor) };
   const kept = headAndTail<string>(keptAtEachEnd, keptAtEachEnd);
   let head = "";
 
@@ -69,5 +70,15 @@ export async function runShell(
     outcome: outcomeOf(result),
     summary: diagnose(subjects[phase], result, limits),
     output: head + (dropped > 0 ? cutMarker(dropped) : "") + items.join(""),
+  };
+}
+
+/** Neither a character nor a secret need arrive in one chunk. */
+function readable(redactor: Redactor): { write(chunk: Buffer): string; end(): string } {
+  const decoder = new StringDecoder();
+  const masked = redactor.stream();
+  return {
+    write: (chunk) => masked.write(decoder.write(chunk)),
+    end: () => masked.write(decoder.end()) + masked.end(),
   };
 }

@@ -17,6 +17,7 @@ export async function verify(context: StepContext): Promise<StepResult> {
     throw new Error("There is no commit to test, or no test command.");
 
   const slot = await takeTestSlot(context);
+  const returnMemory = await context.admit();
   try {
     const last = await testCommit(context, commit, settings.test, slot.number);
     const run = toTestRun(context, last, commit, settings.test);
@@ -35,10 +36,11 @@ export async function verify(context: StepContext): Promise<StepResult> {
       failure: { signature, report: describeRun({ ...last, summary }, reportBytes) },
       setupProblem:
         onBase && cannotStart(last) && cannotStart(onBase)
-          ? `This fails without the agent's change too. ${describeRun(onBase, 2048)}`
+          ? `This fails without the agent's change too. ${describeRun(last, 2048)}`
           : null,
     };
   } finally {
+    returnMemory();
     slot.release();
   }
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { limitsFor } from "@shonin/core/project/units";
 import type { Containment } from "@shonin/core/run/containment";
 import { Refusal } from "@shonin/core/task/commands";
+import { agentSteps } from "@shonin/core/task/states";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
 import { type StepJob, stepQueue } from "../queue/dispatcher.ts";
 import type { LocalWorker } from "../queue/reconciler.ts";
@@ -35,7 +36,8 @@ export async function startWorker(
     if (machine.ticket !== ticket || machine.lease) return;
     // A step that lost its lease may still be stopping its processes in the task's folders.
     const folder = await bench.folderSlots.take(taskId, 1);
-    const needsMemory = machine.step !== "deliver";
+    // A test run is admitted once it has its test slot, so that waiting for one keeps nobody else out.
+    const needsMemory = agentSteps.includes(machine.step);
     const returnMemory = needsMemory
       ? await bench.admission.admit(limitsFor(settings, "agent").memoryBytes)
       : null;

@@ -91,9 +91,11 @@ export const snapshots = shonin.table(
       .notNull()
       .references(() => tasks.id),
     commit: text("commit").notNull(),
-    bundle: bytes("bundle").notNull(),
+    part: integer("part").notNull(),
+    bytes: bytes("bytes").notNull(),
+    savedAt: moment("saved_at").notNull().defaultNow(),
   },
-  (table) => [primaryKey({ columns: [table.taskId, table.commit] })],
+  (table) => [primaryKey({ columns: [table.taskId, table.commit, table.part] })],
 );
 
 export const tokens = shonin.table("tokens", {

@@ -3,11 +3,11 @@ import { type Claim, Refusal, type Report } from "./commands.ts";
 import { budgetSpent, decideAfterTests, nothingChanged } from "./loop.ts";
 import { nextStep } from "./next-step.ts";
 import type { TaskRecord } from "./record.ts";
-import type { Step } from "./states.ts";
+import { agentSteps, type Step } from "./states.ts";
 
 /** The steps that may send each report. One that is not listed may come from any. */
 const senders: Partial<Record<Report["type"], Step[]>> = {
-  start_agent: ["plan", "implement", "self_check"],
+  start_agent: agentSteps,
   propose_plan: ["plan"],
   record_snapshot: ["implement", "self_check"],
   finish_attempt: ["implement"],
@@ -19,7 +19,7 @@ const senders: Partial<Record<Report["type"], Step[]>> = {
 export function decideClaim(task: TaskRecord, { ticket, worker }: Claim): Change[] {
   const next = nextStep(task);
   if (next?.ticket !== ticket) throw new Refusal(`Task ${task.id} has moved on from that step.`);
-  const costsMoney = senders.start_agent?.includes(next.step);
+  const costsMoney = agentSteps.includes(next.step);
   if (costsMoney && (task.costUsd ?? 0) >= task.settings.budgetUsd)
     return [{ type: "parked", ...budgetSpent(task) }];
   return [{ type: "step_started", step: next.step, token: ticket, worker }];

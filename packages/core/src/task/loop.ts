@@ -26,7 +26,10 @@ export function decideAfterTests(
     const { command, commit } = run;
     return [finished, { type: "checked", verification: { kind: "server", command, exitCode: 0, commit } }];
   }
-  if (setupProblem !== null) return [finished, { type: "parked", reason: "setup", message: setupProblem }];
+  // Running the step again has not helped, so what the person said with their reply is for the agent.
+  const hasNote = task.machine.notes.some((note) => note.isNew);
+  if (setupProblem !== null && !hasNote)
+    return [finished, { type: "parked", reason: "setup", message: setupProblem }];
   if (!failure) throw new Refusal("A run that did not pass must say how it failed.");
   return [finished, ...afterFailure(task, run, failure)];
 }

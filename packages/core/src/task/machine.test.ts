@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { implementPrompt, planPrompt } from "../agent/prompts.ts";
 import { Refusal } from "./commands.ts";
 import { nextStep } from "./next-step.ts";
-import { drive } from "./testing/driver.ts";
+import { drive, testReport } from "./testing/driver.ts";
 
 const agent = { name: "claude", version: "1", login: null, billing: "api" };
 const park = (reason) => ({ type: "park", reason, message: "Why." });
@@ -63,6 +63,16 @@ describe("the loop", () => {
       .claim()
       .report({ type: "finish_self_check" });
     expect(driver.task.parked.reason).toBe("no_change");
+  });
+
+  test("a set-up problem parks, unless a reply's words are still waiting for the agent", () => {
+    const driver = drive().approved().attempt("a");
+    const cannotStart = () =>
+      driver.claim().report({ ...testReport(driver.task, "x"), setupProblem: "Not found" }).task;
+    expect(cannotStart().parked.reason).toBe("setup");
+    driver.person({ type: "reply", text: "chmod +x it" });
+    expect(implementPrompt(cannotStart(), null)).toContain("chmod +x it");
+    expect(driver.task.state).toBe("implementing");
   });
 
   test("a timed-out run that exits 0 is no pass", () => {

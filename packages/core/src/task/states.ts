@@ -29,6 +29,8 @@ export type State = (typeof taskStates)[number];
 export type ParkReason = (typeof parkReasons)[number];
 export type Step = (typeof steps)[number];
 
+export const agentSteps: Step[] = ["plan", "implement", "self_check"];
+
 export const stateDuring: Record<Step, State> = {
   plan: "planning",
   implement: "implementing",

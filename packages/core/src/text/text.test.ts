@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { describeRun } from "../verification/excerpt.ts";
 import { firstLine, inert, wellFormed } from "./clean.ts";
 import { byteLength, cutMiddle } from "./cut.ts";
+import { createRedactor } from "./redact.ts";
 
 test("a cut fits, never splits a character, and shows", () => {
   fc.assert(
@@ -39,4 +40,13 @@ test("a long test run shows its failures first, then its end", () => {
   expect(byteLength(text)).toBeLessThanOrEqual(16_384);
   expect(text.slice(0, 200)).toContain("not ok 1 - leap years\n  expected: 29");
   expect(text).toMatch(/was cut[\s\S]*# fail 1$/);
+});
+
+test("a secret is masked wherever the pieces are split", () => {
+  const text = 'url=p%40ss%22word p@ss"word {"key":"p@ss\\"word"} 1 p@ss';
+  for (let split = 0; split <= text.length; split++) {
+    const stream = createRedactor(['p@ss"word', "1"]).stream();
+    const shown = stream.write(text.slice(0, split)) + stream.write(text.slice(split)) + stream.end();
+    expect(shown).toBe('url=[redacted] [redacted] {"key":"[redacted]"} 1 p@ss');
+  }
 });

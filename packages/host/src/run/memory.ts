@@ -2,6 +2,8 @@ import type { ProcessRow, ProcessTable } from "../process/types.ts";
 
 export type MemoryMeter = {
   isOverCap(members: readonly ProcessRow[]): Promise<boolean>;
+  /** As of the last reading. */
+  headroomBytes(): number;
   /** Null when the command ended before the first reading. */
   peakBytes(): number | null;
 };
@@ -12,6 +14,7 @@ const READINGS_PER_CONFIRMATION = 20;
 /** RSS is cheap, but counts a shared page once for each process. Only PSS can put a run over its cap. */
 export function createMemoryMeter(capBytes: number, table: ProcessTable): MemoryMeter {
   let peak = 0;
+  let latest = capBytes;
   let overcount = 0;
   let readingsLeft = 0;
 
@@ -30,9 +33,11 @@ export function createMemoryMeter(capBytes: number, table: ProcessTable): Memory
   return {
     async isOverCap(members: readonly ProcessRow[]): Promise<boolean> {
       const bytes = await measure(members);
+      if (members.length > 0) latest = bytes;
       peak = Math.max(peak, bytes);
       return bytes > capBytes;
     },
+    headroomBytes: () => capBytes - latest,
     peakBytes: () => peak || null,
   };
 }

@@ -14,6 +14,8 @@ export type Enclosure = {
   child: Child;
   /** Asked at every poll. */
   isOutOfMemory(): Promise<boolean>;
+  /** Shortens or stretches the wait until the next poll. */
+  pace?(pollMs: number): number;
   /** Ends all that is left, and tells whether that worked. */
   stop(graceMs: number): Promise<boolean>;
   /** The last word, once all has stopped. */
@@ -69,7 +71,7 @@ async function follow(
   let ending: Ending | undefined;
   while (ending === undefined) {
     if (await enclosure.isOutOfMemory()) cause.offer("out_of_memory");
-    ending = await cause.wait(durations.pollMs);
+    ending = await cause.wait(enclosure.pace?.(durations.pollMs) ?? durations.pollMs);
   }
   const durationMs = Math.round(clock.elapsedMs());
   clock.stop();

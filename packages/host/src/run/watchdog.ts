@@ -13,6 +13,9 @@ import { spawnWrapped, type WrappedChild } from "./wrapped.ts";
 
 export type Watchdog = { table: ProcessTable; bubblewrap: string | null };
 
+/** A run is polled as if it were growing at 2 GB a second: often near its cap, and seldom far from it. */
+const FAST_BYTES_PER_MS = 2 ** 21;
+
 /** The back end that works anywhere: a soft, polled memory cap, and a search for what the command left. */
 export async function encloseInWatchdog(
   command: Command,
@@ -34,6 +37,7 @@ export async function encloseInWatchdog(
   return {
     child,
     isOutOfMemory: () => poll().then(child.withoutWrappers).then(meter.isOverCap),
+    pace: (pollMs) => Math.min(Math.max(meter.headroomBytes() / FAST_BYTES_PER_MS, pollMs / 2), pollMs * 2),
     // One that outgrows the cap during its grace loses the rest of it.
     stop: async (graceMs) => (await reap(search, graceMs, meter.isOverCap).finally(child.release)).isClean,
     conclude: (ending) => ({ ending, peakBytes: meter.peakBytes() }),
