@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Run } from "@shonin/host/run/types";
 import type { Figure } from "./support/figure.ts";
 import { watchdogs } from "./support/watchdogs.ts";
@@ -10,6 +11,8 @@ const steps = {
 };
 
 export async function* measure(): AsyncIterable<Figure> {
+  // A new process uses more CPU in its first seconds, once, and that is no step's cost.
+  await sleep(SECONDS * 1000);
   for await (const { label, run } of watchdogs()) {
     for (const [shape, script] of Object.entries(steps)) {
       const value = await percentOfCore(run, script);

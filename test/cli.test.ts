@@ -127,6 +127,8 @@ describe("show --file", () => {
     exitCode: 0,
     peakBytes: 1,
     containment: "watchdog",
+    isIsolated: true,
+    capBytes: 2,
     durationMs: 5,
     summary: "The tests exited 0 after 5 ms.",
   };

@@ -29,7 +29,8 @@ export const stopCases = [
   },
   {
     name: "a command that ignores TERM is killed, and the first cause stands",
-    durations: hasty,
+    // The trap has to print within the grace, on an emulated processor too.
+    durations: { graceMs: 3000 },
     run: ({ attempt, nap }) =>
       withEnoughTime(async (timeoutMs) => {
         const script = `trap "echo term" TERM; for i in 1 2 3 4 5; do sleep ${nap} & wait; done`;
