@@ -155,13 +155,6 @@ describe.skipIf(!available("a PID namespace", hasNamespace))("reap, called by th
   });
 });
 
-test("reap ends nothing outside a task", async () => {
-  expect(await shonin(["reap"])).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringMatching(/inside a task/),
-  });
-});
-
 describe("test", () => {
   test("builds, then runs the checkout's tests from its root, with the arguments", async () => {
     const repo = makeRepo({

@@ -31,7 +31,7 @@ export const commands: Record<string, Entry[]> = {
   "Run commands": [
     ["cap", "Run any command under a memory cap", () => import("./commands/cap.ts")],
     ["test", "Run the project's tests, for no verdict", () => import("./commands/test.ts")],
-    ["reap", "Inside a task, end what earlier commands left running", () => import("./commands/reap.ts")],
+    ["reap", "List and end processes that were left running", () => import("./commands/reap.ts")],
   ],
   "Set up": [
     ["init", "Write a shonin.toml for this repository", () => import("./commands/init.ts")],
