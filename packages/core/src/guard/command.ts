@@ -8,10 +8,14 @@ export type SimpleCommand = {
   text: string;
   /** Where it runs, after any `cd` before it. */
   cwd: string;
+  /** What it is fed, as far as the script tells. */
+  stdin: string;
   /** The files that its output is redirected to. */
   redirects: string[];
   /** Whether it calls a function that the script defines. */
   isFunction: boolean;
+  /** It stands in the definition of a function. Each call of that function lists it again. */
+  isDormant: boolean;
   /** The command that starts it: `timeout 5 make` for `make`. */
   wrapper: SimpleCommand | null;
 };

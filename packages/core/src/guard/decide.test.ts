@@ -6,7 +6,7 @@ const folder = "/state/tasks/1/agent";
 
 function decide(tool, input, settings = {}, where = folder) {
   const all = { ...defaultSettings, test: "npm test", setup: "uv sync", ...settings };
-  return decideToolCall({ tool, input, cwd: where, folder: where, settings: all });
+  return decideToolCall({ tool, input, cwd: where, folder: where, settings: all, ancestry: [] });
 }
 const run = (command, settings?, where?) => decide("Bash", { command }, settings, where);
 

@@ -1,7 +1,8 @@
 import type { Settings } from "../project/settings.ts";
+import type { Ancestor } from "./ancestry.ts";
+import { checkCommand } from "./command-check.ts";
 import { type Denial, quote } from "./denial.ts";
 import { isGitPush } from "./git.ts";
-import { parseShell } from "./parse.ts";
 import { placeOf, resolvePath } from "./paths.ts";
 import { refuseOutsideProject } from "./project-shell.ts";
 
@@ -12,6 +13,8 @@ export type ToolCall = {
   cwd: string;
   folder: string;
   settings: Settings;
+  /** For a shell command: its shell, the agent, and whatever started that. */
+  ancestry: readonly Ancestor[];
 };
 
 export type Decision = { allowed: true } | ({ allowed: false } & Denial);
@@ -38,10 +41,9 @@ function refuse(call: ToolCall): Denial | null {
   return call.tool === "Bash" ? refuseScript(value, call) : refuseWrite(value, call);
 }
 
-function refuseScript(script: string, { cwd, folder, settings }: ToolCall): Denial | null {
-  const parsed = parseShell(script, cwd);
-  if ("pastLimit" in parsed)
-    return { reason: `${quote(script)} ${parsed.pastLimit}. Split it into smaller commands.`, fix: null };
+function refuseScript(script: string, { cwd, folder, settings, ancestry }: ToolCall): Denial | null {
+  const parsed = checkCommand({ command: script, cwd, ancestry, deny: settings.deny });
+  if (parsed.denial) return parsed.denial;
 
   const push = parsed.commands.find((command) => isGitPush(command.argv));
   if (push) {

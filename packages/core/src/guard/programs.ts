@@ -9,7 +9,7 @@ const READERS = `ack ag arch awk b2sum base32 base64 basename bat bc bzcat cal c
   shuf sleep ss stat strings sw_vers sync tac tail tput tr tree tsort tty uname unexpand uniq uptime uuidgen wc
   whereis which whoami xxd xzcat yes yq zcat zgrep zipinfo`;
 
-const WITHOUT_TARGETS = new Set(`${BUILTINS} ${READERS} mktemp`.split(/\s+/));
+const WITHOUT_TARGETS = new Set(`${BUILTINS} ${READERS} mktemp fuser killall pkill`.split(/\s+/));
 
 /** Shell builtins, and programs whose ordinary use changes no file that an argument names. */
 export function isHarmless(program: string): boolean {

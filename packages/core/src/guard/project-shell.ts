@@ -4,7 +4,7 @@ import { programOf, type SimpleCommand, UNKNOWN } from "./command.ts";
 import { type Denial, quote } from "./denial.ts";
 import { filesChangedBy } from "./file-commands.ts";
 import { pathsChangedByGit } from "./git.ts";
-import { parseShell } from "./parse.ts";
+import { prefixesIn } from "./parse.ts";
 import { placeOf, resolvePath } from "./paths.ts";
 import { isHarmless } from "./programs.ts";
 import { isPlainWrapper } from "./wrappers.ts";
@@ -81,10 +81,4 @@ function startsWithAny({ argv }: SimpleCommand, prefixes: Prefix[]): boolean {
   return prefixes.some((prefix) =>
     prefix.every((word, index) => (index === 0 ? names.includes(word) : word === argv[index])),
   );
-}
-
-function prefixesIn(script: string): Prefix[] {
-  const parsed = parseShell(script, UNKNOWN);
-  const commands = "commands" in parsed ? parsed.commands : [];
-  return commands.map((command) => command.argv).filter((argv) => argv.length > 0);
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { DenyRule } from "./settings.ts";
 import { parseDuration, parseSize } from "./units.ts";
 
 type Field<Value> = z.ZodType<Value, Value>;
@@ -25,6 +26,18 @@ export function commandPrefixes(key: string): Field<string[]> {
     mustBe(`each entry of ${key}`, 'the start of a command, such as "docker compose"'),
   );
   return z.array(prefix, mustBe(key, 'a list such as ["docker compose"]'));
+}
+
+export function denyRules(key: string): Field<DenyRule[]> {
+  const example = '{ command = "stryker run", reason = "it runs in CI" }';
+  const rule = z.strictObject(
+    {
+      command: text(key, mustBe(`each command in ${key}`, 'the start of a command, such as "stryker run"')),
+      reason: text(key, mustBe(`each reason in ${key}`, "a sentence for the agent")),
+    },
+    mustBe(`each entry of ${key}`, `a table of just these two keys, such as ${example}`),
+  );
+  return z.array(rule, mustBe(key, `a list such as [${example}]`));
 }
 
 export function repositoryPaths(key: string): Field<string[]> {

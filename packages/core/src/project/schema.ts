@@ -5,6 +5,7 @@ import {
   command,
   commandPrefixes,
   count,
+  denyRules,
   dollars,
   duration,
   environment,
@@ -44,6 +45,9 @@ const shape = {
     "What the agent may run: `project` (reading, file commands, git, the project's toolchain and `allow`) or `any`.",
   ),
   allow: commandPrefixes("allow").describe("More command prefixes that the agent may run."),
+  deny: denyRules("deny").describe(
+    "Command prefixes that the agent may not run, each with the reason that it is given.",
+  ),
 } satisfies { [Key in keyof Settings]: z.ZodType<Settings[Key]> };
 
 // The annotations keep `effort` a plain string, so that a `Settings` value fits wherever these are used.

@@ -18,7 +18,10 @@ export type Settings = {
   planEffort: string | null;
   shell: "project" | "any";
   allow: string[];
+  deny: DenyRule[];
 };
+
+export type DenyRule = { command: string; reason: string };
 
 /** What one source says: a task's options, a project's record, shonin.toml or detection. */
 export type SettingsPatch = Partial<Settings>;
@@ -42,4 +45,5 @@ export const defaultSettings: Settings = {
   planEffort: null,
   shell: "project",
   allow: [],
+  deny: [],
 };

@@ -29,6 +29,10 @@ const entries: { [Key in keyof Settings]: Entry<Key> } = {
   planEffort: { note: "Another effort for planning.", example: "high" },
   shell: { note: 'What the agent may run: "project" (file commands, git and the toolchain) or "any".' },
   allow: { note: "More command prefixes that the agent may run.", example: ["docker compose"] },
+  deny: {
+    note: "Commands that the agent may not run, each with the reason that it is given.",
+    example: [{ command: "stryker run", reason: "mutation tests run in CI" }],
+  },
 };
 
 const header = "# Settings for shonin. Tasks read this file from their base commit, so commit each change.";

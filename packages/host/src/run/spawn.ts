@@ -50,6 +50,7 @@ export async function spawn(command: Command, launch: Launch): Promise<{ child: 
   }
   const { pid, stdin, stdio: streams } = subprocess;
   if (pid === undefined) throw new Error(await explain(command, (await subprocess).code));
+  command.onSpawn?.(pid);
   const reader = (name: "stdout" | "stderr"): Readable =>
     pipes?.[name].reader ?? (streams[launch.stdio.indexOf(name) + 1] as Readable);
   const [stdout, stderr] = [reader("stdout"), reader("stderr")];

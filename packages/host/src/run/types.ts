@@ -11,6 +11,8 @@ export type Command = {
   inheritsStdin?: boolean;
   /** The stream is paused until a returned promise settles, so endless output needs no endless memory. */
   onOutput: (chunk: Buffer, stream: "stdout" | "stderr") => void | Promise<void>;
+  /** Gets the pid that was spawned: the command, or the outermost of what contains it. */
+  onSpawn?: (pid: number) => void;
   /** Stops the command and everything it started. The run then ends as `cancelled`. */
   signal?: AbortSignal;
   /** Holds only where the runner is isolated. */

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
+import { type Ancestor, claudeShellsFor } from "@shonin/core/guard/ancestry";
 import { type Decision, decideToolCall, PATH_FIELDS } from "@shonin/core/guard/decide";
 import type { Denial } from "@shonin/core/guard/denial";
 import type { Settings } from "@shonin/core/project/settings";
@@ -10,7 +11,13 @@ import { MAX_LINE_BYTES } from "./messages.ts";
 
 export type Hook = { url: string; close(): Promise<void> };
 
-type Guarded = { folder: string; settings: Settings; onDenial: (toolUseId: string, denial: Denial) => void };
+type Guarded = {
+  folder: string;
+  settings: Settings;
+  shell: string | undefined;
+  ancestry: () => Promise<Ancestor[]>;
+  onDenial: (toolUseId: string, denial: Denial) => void;
+};
 
 const hookInput = z.object({
   hook_event_name: z.enum(["PreToolUse", "PermissionRequest"]),
@@ -35,14 +42,24 @@ export async function startHook(guarded: Guarded): Promise<Hook> {
   return { url: origin + path, close: () => server.close() };
 }
 
-async function decide(call: HookInput, { folder, settings }: Guarded): Promise<Decision> {
+async function decide(call: HookInput, { folder, settings, shell, ancestry }: Guarded): Promise<Decision> {
   const cwd = await realPathOf(call.cwd);
   const input = { ...call.tool_input };
   const field = PATH_FIELDS.get(call.tool_name);
   const file = field && input[field];
   if (field && typeof file === "string" && !file.startsWith("~"))
     input[field] = await realPathOf(resolve(cwd, file));
-  return decideToolCall({ tool: call.tool_name, input, cwd, folder: await realPathOf(folder), settings });
+  return decideToolCall({
+    tool: call.tool_name,
+    input,
+    cwd,
+    folder: await realPathOf(folder),
+    settings,
+    ancestry:
+      typeof input.command === "string"
+        ? [...claudeShellsFor(input.command, shell), ...(await ancestry())]
+        : [],
+  });
 }
 
 function answer(hookEventName: HookInput["hook_event_name"], decision: Decision): object {

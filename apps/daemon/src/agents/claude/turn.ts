@@ -1,5 +1,7 @@
 import type { TurnResult } from "@shonin/core/agent/events";
+import type { Command } from "@shonin/host/run/types";
 import type { Turn } from "../agent.ts";
+import { trackAncestry } from "../ancestry.ts";
 import { createCountdown } from "../countdown.ts";
 import { createLineSplitter } from "../lines.ts";
 import { startHook } from "./hook.ts";
@@ -26,19 +28,25 @@ const MAX_STDERR_LINE_BYTES = 64 * 1024;
 export async function runTurn(program: string, turn: Turn, patience: Patience): Promise<TurnResult> {
   if (turn.budgetUsd <= 0) return { conversationCostUsd: null, failure: BUDGET_SPENT };
   const stream = startStream();
-  const guarded = { folder: turn.folder, settings: turn.settings, onDenial: stream.calls.deniedByHook };
+  const { ancestry, onSpawn } = trackAncestry("claude");
+  const guarded = {
+    folder: turn.folder,
+    settings: turn.settings,
+    shell: turn.env.SHELL,
+    ancestry,
+    onDenial: stream.calls.deniedByHook,
+  };
   const hook = turn.access === "write" ? await startHook(guarded) : null;
   try {
-    return outcomeOf(
-      await supervise(invocationFor(program, turn, hook?.url ?? null), turn, stream, patience),
-    );
+    const invocation = { ...invocationFor(program, turn, hook?.url ?? null), onSpawn };
+    return outcomeOf(await supervise(invocation, turn, stream, patience));
   } finally {
     await hook?.close();
   }
 }
 
 async function supervise(
-  invocation: ReturnType<typeof invocationFor>,
+  invocation: Omit<Command, "onOutput">,
   turn: Turn,
   stream: Stream,
   { graceMs = GRACE_MS, idleMs = longestCommandMs(turn.settings) + IDLE_MS }: Patience,
