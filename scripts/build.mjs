@@ -23,7 +23,7 @@ await whenStale(dist, fingerprint(inputs()), async () => {
 
 /** @param {string} folder */
 async function buildInto(folder) {
-  const [bundled] = await Promise.all([bundle("apps/cli/src/main.ts", folder), ensureDatabaseTemplate()]);
+  const [bundled] = await Promise.all([bundle(folder), ensureDatabaseTemplate()]);
   await makeExecutable(join(folder, "shonin.js"));
   await writeFile(join(folder, "THIRD-PARTY-NOTICES.txt"), licenceNotices(bundled));
   // PGlite looks for these beside its own code. It starts to read initdb.wasm even when it has no use for it.

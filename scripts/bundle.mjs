@@ -1,35 +1,66 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { root } from "./cache.mjs";
 
 /**
- * Bundles `entry` into `folder` as shonin.js, with a chunk for each lazy import.
- * @param {string} entry
+ * Bundles the CLI into `folder`. shonin.js starts either the guard's hook or all the rest, cli.mjs.
  * @param {string} folder
  * @returns {Promise<string[]>} The source files that went in, as paths from the repository's root.
  */
-export async function bundle(entry, folder) {
+export async function bundle(folder) {
   const { build } = await import("esbuild");
-  const { metafile } = await build({
-    absWorkingDir: root,
-    entryPoints: { shonin: entry },
-    outdir: folder,
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    // No subfolder: assets are found relative to whichever chunk asks for them.
-    chunkNames: "[name]-[hash]",
-    // CommonJS dependencies call `require` for Node's own modules.
-    banner: {
-      js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  const results = await Promise.all(
+    [entry, hook, hookSettings, cli].map((options) =>
+      build({
+        absWorkingDir: root,
+        outdir: folder,
+        bundle: true,
+        platform: "node",
+        target: "node20",
+        legalComments: "none",
+        logLevel: "warning",
+        logOverride: { "direct-eval": "silent" },
+        ...options,
+        metafile: true,
+      }),
+    ),
+  );
+  await writeFile(join(folder, "package.json"), '{ "type": "commonjs" }\n');
+  await cacheBytecode(join(folder, "guard.js"));
+  return results
+    .flatMap(({ metafile }) => Object.values(metafile.outputs))
+    .flatMap((output) => Object.keys(output.inputs));
+}
+
+/** @param {string} file */
+async function cacheBytecode(file) {
+  const code = await readFile(file, "utf8");
+  // Every function is compiled now. V8 refuses a cache made under other flags, so this one goes back first.
+  setFlagsFromString("--no-lazy");
+  const script = new Script(code);
+  setFlagsFromString("--lazy");
+  await writeFile(
+    `${file}.${process.version}-${process.platform}-${process.arch}.cache`,
+    script.createCachedData(),
+  );
+}
+
+/**
+ * Leaves these imports to be loaded at run time, each from a bundle of its own.
+ * @param {Record<string, string>} bundles
+ * @returns {import("esbuild").Plugin}
+ */
+function loadFrom(bundles) {
+  return {
+    name: "load-from",
+    setup({ onResolve }) {
+      onResolve({ filter: /./ }, ({ path }) =>
+        bundles[path] ? { path: bundles[path], external: true } : null,
+      );
     },
-    plugins: [leaveOutOptionalModules],
-    legalComments: "none",
-    logLevel: "warning",
-    logOverride: { "direct-eval": "silent" },
-    metafile: true,
-  });
-  return Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  };
 }
 
 /**
@@ -44,4 +75,49 @@ const leaveOutOptionalModules = {
       /node_modules[\\/](bullmq|msgpackr)[\\/]/.test(importer) ? { external: true } : null,
     );
   },
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const entry = {
+  entryPoints: { shonin: "apps/cli/src/main.ts" },
+  format: "cjs",
+  plugins: [loadFrom({ "./cli.ts": "./cli.mjs" })],
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const hook = {
+  entryPoints: { guard: "apps/cli/src/guard/hook.ts" },
+  format: "cjs",
+  minify: true,
+  // An `import()` would start the loader for ES modules.
+  supported: { "dynamic-import": false },
+  // A function, for load-hook.ts to call.
+  banner: { js: "(function (require, module, __filename) {" },
+  footer: { js: "})" },
+  define: { "import.meta.url": "__filename" },
+  plugins: [loadFrom({ "@shonin/core/project/settings-file": "./guard-settings.js" })],
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const hookSettings = {
+  entryPoints: { "guard-settings": "packages/core/src/project/settings-file.ts" },
+  format: "cjs",
+  minify: true,
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const cli = {
+  entryPoints: { cli: "apps/cli/src/cli.ts" },
+  format: "esm",
+  outExtension: { ".js": ".mjs" },
+  splitting: true,
+  // No subfolder: assets are found relative to whichever chunk asks for them.
+  chunkNames: "[name]-[hash]",
+  // Its main file is UMD, whose requires cannot be followed.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  // CommonJS dependencies call `require` for Node's own modules.
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
+  plugins: [leaveOutOptionalModules],
 };

@@ -1,33 +1,21 @@
-import { hasCode } from "@shonin/host/files/error-code";
-import { CommanderError } from "commander";
-import { exitCodes, Interrupted, messageOf, UsageError } from "./exit.ts";
-import { buildProgram } from "./program.ts";
-import { say } from "./terminal/output.ts";
-import { red } from "./terminal/style.ts";
+import { loadHook } from "./guard/load-hook.ts";
 
-for (const stream of [process.stdout, process.stderr]) stream.on("error", leaveWithReader);
+// Built as CommonJS: the guard runs before each of an agent's commands, and starting Node's loader
+// for ES modules would take much of its time.
+if (process.argv.length === 3 && process.argv[2] === "guard" && !isTerminal()) void runHook();
+else void import("./cli.ts");
 
-try {
-  const args = withHelpAsFlag(process.argv.slice(2));
-  const program = await buildProgram(args);
-  await program.parseAsync(args, { from: "user" });
-} catch (error) {
-  process.exitCode = report(error);
+/** Claude Code runs the command after any exit code but 2. */
+async function runHook(): Promise<void> {
+  try {
+    process.exit((await loadHook().isAllowed()) ? 0 : 2);
+  } catch (error) {
+    console.error(`shonin guard failed, so this call is denied. Reinstall shonin.\n${error}`);
+    process.exit(2);
+  }
 }
 
-function withHelpAsFlag(args: string[]): string[] {
-  return args.length === 0 || args[0] === "help" ? [...args.slice(1, 2), "--help"] : args;
-}
-
-function report(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? exitCodes.ok : exitCodes.usage;
-  if (error instanceof Interrupted) return exitCodes.interrupted;
-  say(`${red("error:")} ${messageOf(error)}`);
-  return error instanceof UsageError ? exitCodes.usage : exitCodes.error;
-}
-
-/** `head` has had enough, or the terminal is gone. A command that cleans up after a hang-up gets to do so. */
-function leaveWithReader(error: Error): void {
-  if (!hasCode(error, "EPIPE", "EIO")) throw error;
-  if (!process.emit("SIGHUP")) process.exit(process.exitCode ?? exitCodes.brokenPipe);
+/** node:tty is slow to load, and a pipe needs no asking. */
+function isTerminal(): boolean {
+  return require("node:fs").fstatSync(0).isCharacterDevice() && require("node:tty").isatty(0);
 }
