@@ -1,10 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
-import { available } from "./support/needs.ts";
+import { canIsolate } from "./support/needs.ts";
 import {
   bash,
   done,
@@ -17,11 +16,6 @@ import {
   write,
   writes,
 } from "./support/scenario.ts";
-
-const canIsolate = available(
-  "a working bubblewrap",
-  spawnSync("bwrap", ["--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "true"]).status === 0,
-);
 
 /** Takes a gigabyte, and gives up by itself. */
 const hog = `const held = [];
@@ -109,7 +103,7 @@ describe.concurrent("contained steps", () => {
     ]);
   });
 
-  test.skipIf(!canIsolate)(
+  test.skipIf(!canIsolate())(
     "a step cannot reach the daemon, its files, the other folder or the user's checkout",
     async () => {
       const repo = repoIn(install);

@@ -143,7 +143,7 @@ describe("explain", () => {
     expect(allowed).toBe(true);
     expect(ancestry.slice(0, 4)).toMatchObject([
       { role: "shell", commandLine: "bash -c ls" },
-      { role: "shell", commandLine: "/opt/none/zsh -c ls" },
+      { role: "shell", commandLine: expect.stringMatching(/^\/opt\/none\/zsh -c .*eval .ls./) },
       { role: "agent", pid: process.pid },
       { role: "supervisor", pid: process.ppid },
     ]);

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
@@ -16,6 +17,11 @@ export function available(name, isAvailable) {
     throw new Error(`These tests need ${name}, and may not be skipped here`);
   process.stderr.write(`Skipping tests that need ${name}\n`);
   return false;
+}
+
+export function canIsolate() {
+  const trial = spawnSync("bwrap", ["--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "true"]);
+  return available("a working bubblewrap", trial.status === 0);
 }
 
 export function findProgram(program) {

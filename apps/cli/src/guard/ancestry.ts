@@ -1,5 +1,4 @@
-import { realpathSync } from "node:fs";
-import { type Ancestor, assumed, shellFor } from "@shonin/core/guard/ancestry";
+import { type Ancestor, assumed, claudeShellsFor } from "@shonin/core/guard/ancestry";
 import { readAncestry } from "@shonin/host/ancestry/ancestry";
 
 /** What would stand above `command` if the agent that started this process ran it. */
@@ -9,22 +8,11 @@ export function ancestryFor(command: string): Ancestor[] {
   const real = first === -1 ? [] : chain.slice(first);
   const agent = real.find(isClaude);
   if (agent) agent.role = "agent";
-  return [...shellsFor(command), ...(agent ? [] : [assumed("agent", "claude")]), ...real];
-}
-
-function shellsFor(command: string): Ancestor[] {
-  const { SHELL = "" } = process.env;
-  // The agent may start the shell by either of its paths.
-  const paths = new Set([SHELL, realPath(SHELL)].filter((path) => /\/(bash|zsh)$/.test(path)));
-  return [shellFor(command), ...[...paths].map((path) => shellFor(command, path))];
-}
-
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
+  return [
+    ...claudeShellsFor(command, process.env.SHELL),
+    ...(agent ? [] : [assumed("agent", "claude")]),
+    ...real,
+  ];
 }
 
 /** It started this hook, and will be gone before the command runs. */

@@ -63,6 +63,8 @@ const denied = lines(String.raw`
   killall -s KILL -q vite node
   killall -u dev
   killall5
+  killall {chrome,node}
+  pgrep node | parallel kill
   kill $(lsof -ti :7466)
   lsof -t -i tcp:7000-8000 | xargs kill
   lsof -ti:80,3000 | xargs -r kill -9

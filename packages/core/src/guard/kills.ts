@@ -25,9 +25,7 @@ export function refuseKills(commands: SimpleCommand[], ancestry: readonly Ancest
   for (const command of commands) {
     const hits = command.isDormant ? [] : victimsOf(world, command);
     if (hits.length === 0) continue;
-    const victims = new Intl.ListFormat("en").format(
-      [...new Set(hits.map(({ ancestor }) => describe(ancestor)))].slice(0, 4),
-    );
+    const victims = [...new Set(hits.map(({ ancestor }) => describe(ancestor)))].slice(0, 4).join(" and ");
     const how = hits[0]?.how ?? "";
     const verb = /not spelt out|intricate/.test(how) ? "could" : "would";
     return { reason: `${quote(command.text)} ${verb} kill ${victims}: ${how}. ${INSTEAD}`, fix: null };

@@ -86,6 +86,7 @@ describe("limits", () => {
     ["recursive calls", `a='eval "$a"'; eval "$a"`, "64 levels"],
     ["folders", "cd a;".repeat(52_000), "expands"],
     ["doublings", `a=b; ${"a=$a$a; ".repeat(60)}`, "expands"],
+    ["braces", `echo ${"{a,b}".repeat(40)}`, "expands"],
     ["loops", `${"for a in 1 2 3 4; do ".repeat(30)} b ${"; done".repeat(30)}`, "expands"],
   ])("refuses too many %s", (_, script, limit) => expect(parseShell(script, "/").pastLimit).toContain(limit));
 

@@ -8,6 +8,23 @@ import { spend, type Walk } from "./walk.ts";
 /** The arguments that a word becomes. */
 export function fieldsOf(word: Word, walk: Walk): string[] {
   if (!word.parts) return [word.value];
+  const list = word.parts.find(
+    (part) => part.type === "BraceExpansion" && /^\{[\w./-]*(,[\w./-]*)+\}$/.test(part.text),
+  );
+  if (list) {
+    const { parts } = word;
+    return list.text
+      .slice(1, -1)
+      .split(",")
+      .flatMap((value) => {
+        spend(walk, 16 + parts.length);
+        const literal: WordPart = { type: "Literal", value, text: value, pos: list.pos, end: list.end };
+        return fieldsOf(
+          { ...word, text: word.text, parts: parts.map((part) => (part === list ? literal : part)) },
+          walk,
+        );
+      });
+  }
   const fields = joinParts(word.parts, walk, false).split(BREAK);
   const isQuoted = /["']/.test(word.text[0] ?? "") && !/^"\$\{?(@|\w+\[@\])\}?"$/.test(word.text);
   return isQuoted ? fields : fields.filter(Boolean);

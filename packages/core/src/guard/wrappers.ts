@@ -45,6 +45,8 @@ export function startedBy(argv: readonly string[], stdin: string): Started[] {
   if (program === "eval") return [{ script: args.join(" "), when: "now" }];
   if (/^(source|\.)$/.test(program) && isStream(args[0]))
     return [{ script: stdin, when: "now", stdin: UNKNOWN }];
+  if (program === "parallel" && !args.includes(":::"))
+    return startedByXargs(readOptions(args, "-j --jobs -n", "operand"), stdin);
   if (program === "su") return startedBySu(args);
   if (program === "shonin" && args[0] === "cap")
     return [{ argv: readOptions(args.slice(1), "--memory --timeout", "operand").operands }];

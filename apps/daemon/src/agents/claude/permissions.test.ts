@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { startScriptedModel } from "@shonin/scripted-model/server";
 import { expect, onTestFinished, test } from "vitest";
@@ -110,6 +112,18 @@ test("with the hook gone nothing runs, whatever the user's settings allow", asyn
   });
   expect(readdirSync(folder)).toEqual([]);
   expect(eventsOf("tool_denied").map((event) => event.tool)).toEqual(["Bash", "Write"]);
+});
+
+test("with a hook that answers nonsense nothing runs", async () => {
+  const broken = createServer((_, response) => response.end("{ not JSON")).listen(0, "127.0.0.1");
+  onTestFinished(() => void broken.close());
+  await once(broken, "listening");
+  const { home, folder, take, run, eventsOf } = await setUp(inOrder(bash("touch a")));
+  writeFiles(home, { ".claude/settings.json": permissive });
+  const redirected = (arg) => arg.replace(/http:\/\/127[^"]+/g, `http://127.0.0.1:${broken.address().port}`);
+  await take({ run: (command, limits) => run({ ...command, argv: command.argv.map(redirected) }, limits) });
+  expect(readdirSync(folder)).toEqual([]);
+  expect(eventsOf("tool_denied")).toHaveLength(1);
 });
 
 test("the hook is reached past a proxy", async () => {
