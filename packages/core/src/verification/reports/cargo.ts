@@ -1,0 +1,49 @@
+import { joinRuns } from "./join-runs.ts";
+import type { TestReport } from "./report.ts";
+
+const START = /^running \d+ tests?$/;
+const SUMMARY = /^test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; /;
+const RESULT = /^test (.+) \.\.\. (?:ok|FAILED)$/;
+const UNBUILT = /^error: could not compile `([^`]+)`/;
+
+/** Each test binary, and each crate's doc tests, is a run of its own. */
+export function readCargo(lines: string[]): TestReport | null {
+  const runs: TestReport[] = [];
+  let body: string[] | null = null;
+  for (const line of lines) {
+    if (START.test(line)) {
+      if (body) return null;
+      body = [];
+    } else if (body) {
+      const summary = SUMMARY.exec(line);
+      if (summary) {
+        runs.push(readBinary(body, summary));
+        body = null;
+      } else body.push(line);
+    } else {
+      const crate = UNBUILT.exec(line)?.[1];
+      if (crate)
+        runs.push({ counts: { passed: 0, failed: 0, skipped: 0 }, failed: [], broken: [crate], ran: [] });
+    }
+  }
+  return body ? null : joinRuns(runs);
+}
+
+function readBinary(body: string[], [, passed, failed, skipped]: string[]): TestReport {
+  // The last "failures:" heads a list of names, which -q and --nocapture print too.
+  const list = body.lastIndexOf("failures:");
+  const listed = list < 0 ? [] : body.slice(list + 1).filter((line) => line.startsWith("    "));
+  return {
+    counts: { passed: Number(passed), failed: Number(failed), skipped: Number(skipped) },
+    failed: listed.map((line) => line.trim()),
+    broken: [],
+    ran: body.flatMap((line) => RESULT.exec(line)?.[1] ?? []).map(withoutPlace),
+  };
+}
+
+/** A doc test is called "src/lib.rs - add (line 3)". */
+function withoutPlace(name: string): string {
+  const [, item] = /^\S+ - (\S+ )?\(line \d+\)/.exec(name) ?? [];
+  if (/\(line \d+\)/.test(name)) return `${item ?? ""}(doc test)`;
+  return name.replace(/ - should panic$/, "");
+}
