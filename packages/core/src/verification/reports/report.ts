@@ -1,0 +1,13 @@
+import type { Counts } from "../../api/test-run.ts";
+
+/** What a test runner said of one run. */
+export type TestReport = {
+  /** Tests alone: no suites, and no files that failed to load. */
+  counts: Counts;
+  /** The tests that failed, named as a person would look them up. */
+  failed: string[];
+  /** Files or packages that failed outside any test, such as by a syntax error. */
+  broken: string[];
+  /** Every test that passed or failed, without its file's path. Null if the runner did not name them all. */
+  ran: string[] | null;
+};

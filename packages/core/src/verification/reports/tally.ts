@@ -1,0 +1,44 @@
+import type { Counts } from "../../api/test-run.ts";
+import type { TestReport } from "./report.ts";
+
+export type Result = { name: string; outcome: keyof Counts };
+
+export function sumReports(reports: TestReport[]): TestReport | null {
+  if (reports.length === 0) return null;
+  const sum = (key: keyof Counts): number => reports.reduce((total, { counts }) => total + counts[key], 0);
+  const counts = { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") };
+  if (!Object.values(counts).every((count) => Number.isSafeInteger(count) && count >= 0)) return null;
+  return {
+    counts,
+    failed: reports.flatMap(({ failed }) => failed),
+    broken: [...new Set(reports.flatMap(({ broken }) => broken))],
+    ran: reports.every(({ ran }) => ran) ? reports.flatMap(({ ran }) => ran ?? []) : null,
+  };
+}
+
+export function countResults(results: Result[]): Counts {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { outcome } of results) counts[outcome] += 1;
+  return counts;
+}
+
+/** The names of the tests that ran, if they agree with the runner's own counts. */
+export function namesThatRan(results: Result[], counts: Counts): string[] | null {
+  const named = countResults(results);
+  if (named.passed !== counts.passed || named.failed !== counts.failed) return null;
+  return results.filter(({ outcome }) => outcome !== "skipped").map(({ name }) => name);
+}
+
+export function namesThatFailed(results: Result[]): string[] {
+  return results.filter(({ outcome }) => outcome === "failed").map(({ name }) => name);
+}
+
+/** Reads a summary such as "1 failed, 4 passed, 1 todo". */
+export function countsInSummary(summary: string): Counts {
+  const count = (word: string): number => Number(new RegExp(`\\b(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
+  return {
+    passed: count("passed") + count("expected fail"),
+    failed: count("failed"),
+    skipped: count("skipped") + count("todo"),
+  };
+}
