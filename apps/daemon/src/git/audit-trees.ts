@@ -1,0 +1,86 @@
+import type { Hunk } from "@shonin/core/api/evidence";
+import { isSetupInput } from "@shonin/core/project/dependencies";
+import type { Settings } from "@shonin/core/project/settings";
+import {
+  type Reach,
+  reachOfAdded,
+  reachOfChanged,
+  widest,
+} from "@shonin/core/verification/protection/put-back";
+import { type AuditedChange, auditChanges } from "./audit-changes.ts";
+import { hunksOf } from "./audit-hunks.ts";
+import type { TreeEntry } from "./objects.ts";
+import { toText } from "./paths.ts";
+import { gitLine } from "./run.ts";
+import { commitEdit, type TreeEdit } from "./tree-edits.ts";
+
+export type AuditRequest = { base: string; commit: string; settings: Pick<Settings, "test" | "protect"> };
+
+export type PutBack = {
+  /** The task's commit, with the base's tests and runner configuration. */
+  commit: string;
+  /** `additions`: only added test files were removed. `tests`: no runner configuration was involved. */
+  reach: "additions" | "tests" | "runner";
+  /** What the task's commit changes in the files that were put back, within 64 KiB. */
+  hunks: Hunk[];
+};
+
+type Undo = TreeEdit & { change: AuditedChange; reach: Reach };
+
+/** Null if no protected file changed. */
+export async function withBaseTests(gitDir: string, request: AuditRequest): Promise<PutBack | null> {
+  const changes = await auditChanges(gitDir, request);
+  const undos = (await Promise.all(changes.map((change) => undo(gitDir, change)))).flatMap(
+    (each) => each ?? [],
+  );
+  if (undos.length === 0) return null;
+  const origin = { from: request.commit, parent: request.base, message: "Put the base's tests back" };
+  const edit = { remove: undos.flatMap(({ remove }) => remove), write: undos.flatMap(({ write }) => write) };
+  const undone = undos.map(({ change }) => change);
+  const [commit, hunks] = await Promise.all([
+    commitEdit(gitDir, origin, edit),
+    hunksOf(gitDir, request, undone),
+  ]);
+  return { commit, reach: widest(undos.map(({ reach }) => reach)), hunks };
+}
+
+/** The base's source with the commit's tests and dependencies. Null if no protected file changed. */
+export async function withBaseSource(gitDir: string, request: AuditRequest): Promise<string | null> {
+  const changes = await auditChanges(gitDir, request);
+  const isProtected = ({ was, is, restored }: AuditedChange): boolean =>
+    restored !== null || [was, is].some((protection) => protection !== null && protection !== "manifest");
+  if (!changes.some(isProtected)) return null;
+  const taken = (entry: TreeEntry | null, protection: AuditedChange["is"]): TreeEntry[] =>
+    entry && (protection !== null || isSetupInput(toText(entry.path))) ? [entry] : [];
+  return commitEdit(
+    gitDir,
+    { from: request.base, parent: request.base, message: "Take the commit's tests without its source" },
+    {
+      remove: changes.flatMap(({ before, was }) => taken(before, was)),
+      write: changes.flatMap(({ after, is }) => taken(after, is)),
+    },
+  );
+}
+
+async function undo(gitDir: string, change: AuditedChange): Promise<Undo | null> {
+  const { before, after, was, is, restored } = change;
+  const remove = after ? [after] : [];
+  if ((was ?? is) === "manifest") {
+    if (restored === null) return null;
+    if (restored === "base" || !after)
+      return { change, reach: "runner", remove, write: before ? [before] : [] };
+    const oid = await gitLine({ gitDir }, ["hash-object", "-w", "--stdin"], restored.text);
+    return { change, reach: "runner", remove, write: [{ path: after.path, mode: "100644", oid }] };
+  }
+  const changed = reachOfChanged(was);
+  const added = after && after.path !== before?.path ? reachOfAdded(toText(after.path), is) : null;
+  if (!before || !changed) return added && { change, reach: added, remove, write: [] };
+  // A helper that moved into the source may now be imported by it.
+  const isPromoted = was === "support" && is === null;
+  return {
+    change,
+    reach: widest([changed, added ?? changed]),
+    remove: isPromoted ? [] : remove,
+    write: [before],
+  };
+}
