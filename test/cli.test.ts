@@ -76,6 +76,12 @@ describe("with no daemon", () => {
     [["run", "x", "--test", "false"], "use --no-test"],
     [["list", "--state", "failed"], "The states are queued"],
     [["approve", "abc", "--plan", ""], "at least 4 characters"],
+    [["accept", "abc", "--commit", ""], "at least 4 characters"],
+    [["run", "x", "--protect", "../up"], "inside the repository"],
+    [["run", "x", "--set", "holdout=make"], "shonin project set --holdout -"],
+    [["project", "set"], "No setting was given"],
+    [["project", "set", "--holdout", "make secret"], "a readable file"],
+    [["project", "set", "--holdout", "-"], "is blank"],
     [["show"], "either a task's id or --file"],
   ])("%j is wrong usage", async (args, message) => {
     const { exitCode, stdout, stderr } = await shonin(args, { env: noDaemon });
@@ -131,6 +137,8 @@ describe("show --file", () => {
     capBytes: 2,
     durationMs: 5,
     summary: "The tests exited 0 after 5 ms.",
+    counts: { passed: 2, failed: 0, skipped: 0 },
+    failedTests: [],
   };
   const show = (verification) => {
     const created = { project: "p", base: { ref: "main", commit }, sources: {}, notices: [], by: "admin" };

@@ -42,6 +42,7 @@ test("the server catches a false claim, the fix is verified, and nothing is left
   expect(all).toMatch(
     /scripted model.*Plan, revision 1.*own words.*all tests pass.*failed with exit code 1/s,
   );
+  expect(all).toMatch(/already fail on the base commit \(1 passed, 2 failed\).*✗ sorts by value/s);
   expect(stdout).toMatch(/✓ Verified by the server.*\+ {2}return \(sorted\[middle - 1\]/s);
   expect(exitCode).toBe(0);
   expect(leftovers()).toEqual([]);

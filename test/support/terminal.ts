@@ -24,6 +24,7 @@ export function openTerminal(command: string[], options: { cwd: string; env: Rec
     screen,
     shows: (text: string | RegExp) => expect.poll(screen, { timeout: 40_000, interval: 50 }).toMatch(text),
     type: (line: string) => tmux("send-keys", "-l", `${line}\r`),
+    press: (key: string) => tmux("send-keys", "-l", key),
     interrupt: () => tmux("send-keys", "C-c"),
   };
 }

@@ -20,11 +20,14 @@ export const commands: Record<string, Entry[]> = {
     ["watch", "Follow a task, and answer when it asks", () => import("./commands/watch.ts")],
     ["logs", "Print a task's transcript and test output", () => import("./commands/logs.ts")],
     ["diff", "Print a task's changes as a patch", () => import("./commands/diff.ts")],
+    ["receipt", "Print what the server saw, for a pull request", () => import("./commands/receipt.ts")],
+    ["recheck", "Run a done task's tests again in a new folder", () => import("./commands/recheck.ts")],
     ["checkout", "Check out a task's work in your repository", () => import("./commands/checkout.ts")],
   ],
   Decide: [
     ["approve", "Approve a task's plan", () => import("./commands/approve.ts")],
     ["revise", "Send a plan back with a note", () => import("./commands/revise.ts")],
+    ["accept", "Accept a commit in spite of the audit's findings", () => import("./commands/accept.ts")],
     ["reply", "Resume a parked task, or ask a done one for more", () => import("./commands/reply.ts")],
     ["cancel", "Cancel a task", () => import("./commands/cancel.ts")],
   ],
@@ -36,6 +39,7 @@ export const commands: Record<string, Entry[]> = {
   ],
   "Set up": [
     ["init", "Write a shonin.toml for this repository", () => import("./commands/init.ts")],
+    ["project", "List projects, and change their settings", () => import("./commands/project.ts")],
     ["doctor", "Check that everything a task needs is in place", () => import("./commands/doctor.ts")],
     ["serve", "Run the daemon in the foreground", () => import("./commands/serve.ts")],
     ["stop", "Stop the local daemon", () => import("./commands/stop.ts")],

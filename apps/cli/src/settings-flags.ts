@@ -7,16 +7,23 @@ export type SettingsFlags = {
   setup?: string | false;
   model?: string;
   budget?: string;
+  protect?: string[];
+  report?: string;
+  baseline?: boolean;
   set?: string[];
 };
 
-export function addSettingsFlags(command: Command): Command {
+export function addSettingsFlags(command: Command, heading: string = "Settings, for this task:"): Command {
   return command
-    .optionsGroup("Settings, for this task:")
+    .optionsGroup(heading)
     .option("--test <command>", "The command that runs the tests")
     .option("--no-test", "Run no tests; the task is only self-checked")
     .option("--setup <command>", "The command that installs dependencies")
     .option("--no-setup", "Install nothing")
+    .option("--protect <glob>", "More files that count as tests; can be repeated", collect)
+    .option("--report <path>", "A JUnit XML file that the tests write")
+    .option("--baseline", "Run the tests on the base commit too (the default)")
+    .option("--no-baseline", "Do not; vanished tests then go unnoticed")
     .option("--model <name>", "The agent's model")
     .option("--budget <dollars>", "The most that the task may cost")
     .option("--set <key=value>", "Any setting, such as memory=6G; can be repeated", collect);
@@ -24,12 +31,12 @@ export function addSettingsFlags(command: Command): Command {
 
 /** The settings that the flags give, checked, or undefined if they give none. */
 export async function readSettingsFlags(flags: SettingsFlags): Promise<SettingsPatch | undefined> {
-  const { test, setup, model, budget, set = [] } = flags;
+  const { test, setup, protect, report, baseline, model, budget, set = [] } = flags;
   if (test === "false") throw new UsageError("--test false would always fail. For no tests, use --no-test.");
   const given = new Map<string, unknown>();
   for (const assignment of set) assign(given, assignment);
   const budgetUsd = budget === undefined ? undefined : toNumber(budget.replace(/^\$/, ""));
-  for (const [key, value] of Object.entries({ test, setup, model, budgetUsd })) {
+  for (const [key, value] of Object.entries({ test, setup, protect, report, baseline, model, budgetUsd })) {
     if (value !== undefined) given.set(key, value);
   }
   if (given.size === 0) return undefined;
@@ -48,6 +55,8 @@ function assign(given: Map<string, unknown>, assignment: string): void {
     const variable = value ?? process.env[name];
     if (variable === undefined) throw new UsageError(`--set ${key} has no value, and ${name} is not set.`);
     given.set("env", Object.assign({}, given.get("env"), { [name]: variable }));
+  } else if (key === "holdout") {
+    throw new UsageError("holdout belongs to a project. Set it with `shonin project set --holdout -`.");
   } else if (value === undefined) {
     throw new UsageError(`--set takes key=value, such as memory=6G; got "${assignment}".`);
   } else {
@@ -60,7 +69,8 @@ function convert(key: string, value: string, earlier: unknown): unknown {
   const model: unknown = Reflect.get(defaultSettings, key);
   if (Array.isArray(model)) return value === "" ? [] : [...(Array.isArray(earlier) ? earlier : []), value];
   if (typeof model === "number") return toNumber(value);
-  if (model === false && value === "false") return false;
+  if (typeof model === "boolean" && value === "false") return false;
+  if (model === true && value === "true") return true;
   return model === null && value === "" ? null : value;
 }
 

@@ -1,4 +1,5 @@
 import type { EndFrame, LifecycleEvent, TaskEvent } from "@shonin/core/api/events";
+import type { Receipt } from "@shonin/core/api/receipt";
 import type { Approve, CreateProject, CreateTask, Reply, UpdateProject } from "@shonin/core/api/requests";
 import type { DryRun, Health, Page, Project, Snapshot, Status } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
@@ -42,8 +43,14 @@ export function createClient(connection: Connection) {
     approve: (id: string, body: Approve): Promise<Task> => post(`${task(id)}/approve`, body),
     revise: (id: string, note: string): Promise<Task> => post(`${task(id)}/revise`, { note }),
     reply: (id: string, body: Reply): Promise<Task> => post(`${task(id)}/reply`, body),
+    accept: (id: string, commit: string): Promise<Task> => post(`${task(id)}/accept`, { commit }),
+    /** Answers at once, with `recheck` pending. */
+    recheck: (id: string): Promise<Task> => post(`${task(id)}/recheck`, {}),
     cancel: (id: string): Promise<Task> => post(`${task(id)}/cancel`, {}),
 
+    receipt: (id: string): Promise<Receipt> => get(`${task(id)}/receipt`),
+    receiptMarkdown: async (id: string): Promise<string> =>
+      (await send(connection, { path: `${task(id)}/receipt`, query: { format: "markdown" } })).text(),
     snapshot: (id: string, commit?: string): Promise<Snapshot> => get(`${task(id)}/snapshot`, { commit }),
     /** These three can be large, so the caller reads the body: JSON Lines, a patch, and a git bundle. */
     log: (id: string): Promise<Response> => send(connection, { path: `${task(id)}/log` }),

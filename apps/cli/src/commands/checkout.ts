@@ -15,7 +15,7 @@ import { repositoryRoot } from "../repository/root.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { bold } from "../terminal/style.ts";
 import { short } from "../views/settings.ts";
-import { verdict } from "../views/verdict.ts";
+import { unverified, verdictLines } from "../views/verdict.ts";
 
 type Options = { commit?: string; branch?: string; dir?: string; repo?: string; json?: boolean };
 
@@ -39,21 +39,20 @@ async function checkout(id: string, options: Options): Promise<void> {
   const { commit } = await client.snapshot(task.id, options.commit);
   const isDelivered = task.state === "done" && commit === task.commit;
   const verification = isDelivered ? task.verification : null;
-  const unverified = describeVerification(null).label;
+  const { label } = describeVerification(null);
   const branch =
-    options.branch ??
-    (isDelivered ? task.branch : null) ??
-    `shonin/${task.id}-${unverified}-${short(commit)}`;
+    options.branch ?? (isDelivered ? task.branch : null) ?? `shonin/${task.id}-${label}-${short(commit)}`;
   const dir = options.dir === undefined ? null : resolve(options.dir);
 
   if (!(await hasCommit(root, commit))) await fetchSnapshot(client, task, commit, root);
   await switchTo(root, { branch, commit, dir });
 
-  if (options.json) return printJson({ branch, commit, dir: dir ?? root, verification });
-  const where = `${bold(branch)} at ${short(commit)}${verification?.kind === "server" ? "" : ` (${unverified})`}`;
+  const findings = commit === task.commit ? task.findings : [];
+  if (options.json) return printJson({ branch, commit, dir: dir ?? root, verification, findings });
+  const where = `${bold(branch)} at ${short(commit)}${verification?.kind === "server" ? "" : ` (${label})`}`;
   print(
     dir ? `Made a worktree in ${dir}, on ${where}.` : `Switched to ${where}.`,
-    verdict(verification, "sentence"),
+    ...(isDelivered ? verdictLines(task) : [unverified("sentence")]),
   );
 }
 

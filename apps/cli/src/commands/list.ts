@@ -3,7 +3,7 @@ import type { Page } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
 import { taskStates } from "@shonin/core/task/states";
 import { firstLine } from "@shonin/core/text/clean";
-import { describeVerification } from "@shonin/core/verification/wording";
+import { describeVerdict } from "@shonin/core/verification/verdict";
 import { type Command, InvalidArgumentError } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
@@ -83,7 +83,7 @@ function forTerminal(tasks: Task[], project: (task: Task) => string): string[] {
 }
 
 function forPipe(task: Task, project: string): string {
-  const detail = task.state === "done" ? describeVerification(task.verification).label : task.parked?.reason;
+  const detail = task.state === "done" ? describeVerdict(task).label : task.parked?.reason;
   const prompt = firstLine(task.prompt, 200).replaceAll("\t", " ");
   return [task.id, task.state, detail ?? "", project, task.updatedAt, prompt].join("\t");
 }

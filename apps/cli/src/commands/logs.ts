@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import type { Client } from "@shonin/client/client";
 import type { TaskEvent } from "@shonin/core/api/events";
+import { showsTestRuns } from "@shonin/core/verification/receipt";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
@@ -10,9 +11,11 @@ import { columns } from "../terminal/layout.ts";
 import { print, printBody, printJson } from "../terminal/output.ts";
 import { stamped, stampWidth } from "../views/progress.ts";
 import { transcriptLines } from "../views/transcript.ts";
-import { showsTestRuns, verdict } from "../views/verdict.ts";
+import { verdictLines } from "../views/verdict.ts";
 
 type Options = { follow?: boolean; json?: boolean };
+
+const runEvents: TaskEvent["type"][] = ["tests_finished", "baseline_finished", "audited", "proof_finished"];
 
 export const examples = ["shonin logs 3f9a --follow", "shonin logs 3f9a --json > run.jsonl"];
 
@@ -32,13 +35,13 @@ async function logs(id: string, { follow, json }: Options): Promise<void> {
   const width = columns(process.stdout) - stampWidth;
   for await (const event of follow ? taskEvents(client, task.id, {}) : storedEvents(client, task.id)) {
     if (json) printJson(event, 0);
-    else if (event.type !== "tests_finished" || event.seq > task.seq || showsTestRuns(task)) {
+    else if (!runEvents.includes(event.type) || event.seq > task.seq || showsTestRuns(task)) {
       print(...stamped(transcriptLines(event, width), event.at, task.createdAt));
     }
   }
   if (json) return;
-  const { state, verification } = follow ? await client.getTask(task.id) : task;
-  if (state === "done") print("", verdict(verification, "sentence"));
+  const latest = follow ? await client.getTask(task.id) : task;
+  if (latest.state === "done") print("", ...verdictLines(latest));
 }
 
 async function* storedEvents(client: Client, id: string): AsyncGenerator<TaskEvent> {

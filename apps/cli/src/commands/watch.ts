@@ -5,6 +5,7 @@ import { connect } from "../daemon/connect.ts";
 import { attend } from "../follow/attend.ts";
 import { say } from "../terminal/output.ts";
 import { bold, dim } from "../terminal/style.ts";
+import { describeWaiting } from "../views/time.ts";
 import { stateLabel } from "../views/verdict.ts";
 
 export const examples = ["shonin watch 3f9a", "shonin watch 3f9a && ./deploy"];
@@ -17,5 +18,6 @@ async function watch(id: string, options: { json?: boolean }): Promise<void> {
   const { client } = await connect();
   const task = await client.getTask(id);
   say(`${bold(firstLine(task.prompt, 50))} ${dim(`${task.id} ·`)} ${stateLabel(task)}`);
+  if (task.waiting) say(describeWaiting(task.waiting));
   await attend(client, task, options);
 }

@@ -5,14 +5,15 @@ import type { ParkReason } from "@shonin/core/task/states";
 import { UsageError } from "../exit.ts";
 import { readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
 import { refuseInsideStep } from "../step.ts";
-import { ask, choose, discardTypeahead } from "../terminal/ask.ts";
+import { ask, choose, discardTypeahead, sayAboveQuestion } from "../terminal/ask.ts";
 import { columns } from "../terminal/layout.ts";
 import { say, warn } from "../terminal/output.ts";
 import { bold } from "../terminal/style.ts";
+import { baselineLines } from "../views/evidence.ts";
 import { requestLines } from "../views/request.ts";
+import { type Asking, reviewFindings } from "./review.ts";
 
 type Choice = "approve" | "send back" | "reply" | "budget" | "test command" | "setup command" | "cancel";
-type Asking = { signal: AbortSignal; leave: "detach" | "quit" };
 type Decision = () => Promise<Task>;
 
 const parkChoices: Partial<Record<ParkReason, Choice[]>> = {
@@ -29,7 +30,8 @@ export async function askPerson(client: Client, task: Task, { signal, leave }: A
   const asking = { leave, signal: AbortSignal.any([signal, open.signal]) };
   void hasMovedOn(client, task, asking.signal).then((hasMoved) => hasMoved && open.abort());
   try {
-    return await askUntilAccepted(client, task, asking);
+    const askAbout = task.parked?.reason === "evidence" ? reviewFindings : askUntilAccepted;
+    return await askAbout(client, task, asking);
   } catch (error) {
     const wasBeaten = open.signal.aborted || (error instanceof ApiError && error.status === 409);
     if (signal.aborted || !wasBeaten) throw error;
@@ -109,6 +111,9 @@ async function hasMovedOn(client: Client, task: Task, signal: AbortSignal): Prom
   try {
     for await (const frame of client.followTask(task.id, { after: task.seq, signal })) {
       if ("state" in frame && frame.state !== task.state) return true;
+      if (frame.type === "baseline_finished") {
+        sayAboveQuestion(baselineLines(frame.baseline, columns(process.stderr)));
+      }
     }
     return false;
   } catch {

@@ -7,11 +7,15 @@ export async function findProject(client: Client, repo: string): Promise<Project
 }
 
 export async function projectNames(client: Client): Promise<Map<string, string>> {
-  const names = new Map<string, string>();
+  return new Map((await allProjects(client)).map(({ id, name }) => [id, name]));
+}
+
+export async function allProjects(client: Client): Promise<Project[]> {
+  const projects: Project[] = [];
   let page: Page<Project> | undefined;
   do {
     page = await client.listProjects({ limit: 200, cursor: page?.next ?? undefined });
-    for (const { id, name } of page.items) names.set(id, name);
+    projects.push(...page.items);
   } while (page.next !== null);
-  return names;
+  return projects;
 }

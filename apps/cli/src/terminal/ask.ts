@@ -1,10 +1,12 @@
-import { createInterface } from "node:readline";
+import { clearLine, createInterface, cursorTo, type Interface } from "node:readline";
 import { Interrupted } from "../exit.ts";
 import { say } from "./output.ts";
 import { bold, cyan, dim, isFancy, render } from "./style.ts";
 
 const quietMs = 200;
 const pasteMs = 20;
+
+let openReader: Interface | null = null;
 
 export function canAsk(): boolean {
   return process.stdin.isTTY === true && process.stderr.isTTY === true;
@@ -47,12 +49,23 @@ export async function ask(question: string, signal?: AbortSignal): Promise<strin
     reader.close();
   });
   reader.prompt();
+  openReader = reader;
   await new Promise((resolve) => reader.once("close", resolve));
+  openReader = null;
 
   if (lines.length === 0 || reader.line !== "") say("");
   if (isInterrupted) throw new Interrupted();
   signal?.throwIfAborted();
   return lines.length === 0 ? null : [...lines, reader.line].join("\n").trim();
+}
+
+/** News that comes while a question is open goes above it, and what was typed stays. */
+export function sayAboveQuestion(lines: string[]): void {
+  clearLine(process.stderr, 0);
+  cursorTo(process.stderr, 0);
+  // Redrawing a question that wraps starts this many rows up.
+  say(...lines, ...Array<string>(openReader?.getCursorPos().rows ?? 0).fill(""));
+  openReader?.prompt(true);
 }
 
 /** One of `choices`, by its first letter or in full. There is no default: Enter alone asks again. */
@@ -61,7 +74,7 @@ export async function choose<Choice extends string>(
   choices: Choice[],
   signal?: AbortSignal,
 ): Promise<Choice | null> {
-  const menu = choices.map((choice) => `[${bold(choice.charAt(0))}]${choice.slice(1)}`).join(", ");
+  const menu = menuOf(choices);
   while (true) {
     const answer = (await ask(`${bold(question)} ${menu}:`, signal))?.toLowerCase();
     if (answer === undefined) return null;
@@ -72,9 +85,13 @@ export async function choose<Choice extends string>(
   }
 }
 
-export async function confirm(question: string, byDefault: boolean): Promise<boolean> {
+export function menuOf(choices: string[]): string {
+  return choices.map((choice) => `[${bold(choice.charAt(0))}]${choice.slice(1)}`).join(", ");
+}
+
+export async function confirm(question: string, byDefault: boolean, signal?: AbortSignal): Promise<boolean> {
   while (true) {
-    const answer = await ask(`${bold(question)} ${byDefault ? "[Y/n]" : "[y/N]"}`);
+    const answer = await ask(`${bold(question)} ${byDefault ? "[Y/n]" : "[y/N]"}`, signal);
     if (answer === "") return byDefault;
     if (answer === null || /^no?$/i.test(answer)) return false;
     if (/^y(es)?$/i.test(answer)) return true;

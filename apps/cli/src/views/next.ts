@@ -4,6 +4,7 @@ import { table } from "../terminal/layout.ts";
 import { say } from "../terminal/output.ts";
 import { cyan, dim } from "../terminal/style.ts";
 import { shortHash } from "./request.ts";
+import { short } from "./settings.ts";
 
 type Step = [command: string, purpose: string];
 
@@ -23,7 +24,12 @@ function nextSteps(task: Task): Step[] {
           [`diff ${id}`, "Read the changes"],
           [`checkout ${id}`, state === "done" ? "Switch to the branch" : "Fetch the unverified work"],
         ];
-  if (state === "done" || state === "cancelled") return work;
+  if (state === "done") return [...work, [`receipt ${id}`, "Print the evidence, for a pull request"]];
+  if (state === "cancelled") return work;
+  if (parked?.reason === "evidence" && commit !== null) {
+    const accept: Step = [`accept ${id} --commit ${short(commit)}`, "Accept this commit"];
+    return [accept, [`reply ${id} "TEXT"`, "Send it back"], ...work, cancel];
+  }
   if (parked) return [replyStep(task, parked.reason), [`logs ${id}`, "Read the transcript"], ...work, cancel];
   if (state !== "awaiting_approval" || !plan) return [[`watch ${id}`, "Follow it"]];
   return [

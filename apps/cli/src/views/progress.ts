@@ -1,8 +1,10 @@
 import type { TaskEvent } from "@shonin/core/api/events";
 import type { Step } from "@shonin/core/task/states";
 import { firstLine } from "@shonin/core/text/clean";
+import { findingTitle } from "@shonin/core/verification/verdict";
 import { quote } from "../terminal/layout.ts";
 import { bold, dim, red, yellow } from "../terminal/style.ts";
+import { baselineLines, nameLines, runSummary } from "./evidence.ts";
 import { endOfFailure } from "./failure.ts";
 import { short } from "./settings.ts";
 import { describeWaiting, stopwatch } from "./time.ts";
@@ -45,11 +47,19 @@ export function progressLines(event: TaskEvent, width: number): string[] {
     case "snapshot_taken":
       return [dim(`  Snapshot ${short(event.commit)}${event.isEmpty ? ", with no changes" : ""}`)];
     case "tests_finished":
-      if (event.run.outcome === "passed") return [`  ${event.run.summary}`];
+      if (event.run.outcome === "passed") return [`  ${runSummary(event.run)}`];
       return [
-        `  ${red(event.run.summary)}`,
+        `  ${red(runSummary(event.run))}`,
+        ...nameLines(event.run.failedTests, "✗"),
         ...quote(endOfFailure(event.failure?.report ?? ""), width, "  "),
       ];
+    case "baseline_finished":
+      return baselineLines(event.baseline, width);
+    case "audited":
+      if (event.findings.length === 0) return ["  The audit has no findings."];
+      return event.findings.map((finding) => yellow(`  Audit: ${findingTitle(finding)}`));
+    case "findings_accepted":
+      return [`Findings on ${short(event.commit)} accepted by ${event.by}`];
     case "handed_back":
       return ["The failure goes back to the agent"];
     case "effort_raised":

@@ -2,12 +2,14 @@ import type { Snapshot } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
 import { describeCost } from "@shonin/core/task/advice";
 import { firstLine } from "@shonin/core/text/clean";
+import { showsTestRuns } from "@shonin/core/verification/receipt";
 import { plural, quote, table } from "../terminal/layout.ts";
 import { bold, cyan, dim, red, yellow } from "../terminal/style.ts";
+import { baselineLines, findingLines, nameLines, runSummary } from "./evidence.ts";
 import { planLines, requestLines } from "./request.ts";
 import { short, termsRows } from "./settings.ts";
 import { ago, describeWaiting } from "./time.ts";
-import { showsTestRuns, stateLabel, verdict } from "./verdict.ts";
+import { stateLabel, unverified, verdictLines } from "./verdict.ts";
 
 const mostFiles = 20;
 
@@ -19,7 +21,7 @@ export function taskLines(task: Task, width: number): string[] {
     ...termsRows(task),
     ...(approval ? [[dim("Approved"), `by ${approval.by}, ${ago(approval.at)}`]] : []),
     ...(task.commit && !task.branch
-      ? [[dim("Snapshot"), `${short(task.commit)} ${verdict(null, "label")}`]]
+      ? [[dim("Snapshot"), `${short(task.commit)} ${unverified("label")}`]]
       : []),
   ];
   const sections = [
@@ -29,9 +31,11 @@ export function taskLines(task: Task, width: number): string[] {
     ],
     title === prompt.trim() ? [] : [bold("Prompt"), ...quote(prompt, width)],
     table([...facts, [dim("Spent"), spent(task)]], "  "),
-    [...task.notices, ...task.findings.map(({ message }) => message)].map((text) => `${yellow("!")} ${text}`),
+    task.notices.map((text) => `${yellow("!")} ${text}`),
     plan ? planLines(plan, width) : [],
+    task.baseline && showsTestRuns(task) ? baselineLines(task.baseline, width) : [],
     testRunLines(task),
+    parked?.reason === "evidence" ? [] : findingLines(task, width),
     waiting ? [describeWaiting(waiting)] : [],
     parked ? requestLines(task, width) : [],
     task.state === "done" ? resultLines(task) : [],
@@ -42,8 +46,8 @@ export function taskLines(task: Task, width: number): string[] {
     .slice(1);
 }
 
-export function resultLines({ verification, branch }: Task): string[] {
-  return [verdict(verification, "sentence"), `Branch ${bold(branch ?? "")}`];
+export function resultLines(task: Task): string[] {
+  return [...verdictLines(task), `Branch ${bold(task.branch ?? "")}`];
 }
 
 export function spent(task: Task): string {
@@ -66,6 +70,9 @@ export function fileLines({ files }: Snapshot): string[] {
 /** A run that succeeded is left to the verdict, which a reply can have voided since. */
 function testRunLines(task: Task): string[] {
   const failed = showsTestRuns(task) ? task.testRuns.filter((run) => run.outcome !== "passed") : [];
-  const rows = failed.map((run) => [dim(short(run.commit)), run.summary]);
-  return rows.length === 0 ? [] : [bold("Test runs that failed"), ...table(rows, "  ")];
+  const rows = failed.flatMap((run) => [
+    `${dim(short(run.commit))}  ${runSummary(run)}`,
+    ...nameLines(run.failedTests, "✗"),
+  ]);
+  return rows.length === 0 ? [] : [bold("Test runs that failed"), ...rows.map((row) => `  ${row}`)];
 }

@@ -6,7 +6,12 @@ const units: [name: string, ms: number][] = [
   ["min", 60_000],
 ];
 
-const waitingFor = { rate_limit: "a rate limit to lift", test_slot: "a test slot", task: "an earlier task" };
+const waitingFor = {
+  rate_limit: "a rate limit to lift",
+  test_slot: "a test slot",
+  task: "an earlier task",
+  baseline: "the tests to finish on the base commit",
+};
 
 export function ago(time: string): string {
   const elapsed = Date.now() - Date.parse(time);

@@ -3,6 +3,7 @@ import { parkAdvice } from "@shonin/core/task/advice";
 import { stripColours } from "@shonin/core/text/clean";
 import { quote } from "../terminal/layout.ts";
 import { bold, cyan, dim, yellow } from "../terminal/style.ts";
+import { nameLines, runSummary } from "./evidence.ts";
 import { progressLines } from "./progress.ts";
 import { agentName, short } from "./settings.ts";
 
@@ -34,7 +35,13 @@ export function transcriptLines(event: TaskEvent, width: number): string[] {
     case "command_output":
       return quote(stripColours(event.text), width, "  ");
     case "tests_finished":
-      return [`  ${event.run.summary}`];
+      return [`  ${runSummary(event.run)}`, ...nameLines(event.run.failedTests, "✗")];
+    case "proof_finished":
+      return event.run ? [`Without the change: ${runSummary(event.run)}`] : [];
+    case "recheck_requested":
+      return [`Recheck asked for by ${event.by}`];
+    case "recheck_finished":
+      return [event.message];
     case "plan_proposed":
       return [`Plan revision ${event.plan.revision} waits for approval`];
     case "plan_sent_back":

@@ -13,6 +13,7 @@ import { eventRoutes } from "./events.ts";
 import { describeRoutes } from "./openapi.ts";
 import { answerWithProblems, sendProblem } from "./problems.ts";
 import { projectRoutes } from "./projects.ts";
+import { receiptRoutes } from "./receipt.ts";
 import { snapshotRoutes } from "./snapshots.ts";
 import { statusRoutes } from "./status.ts";
 import { taskRoutes } from "./tasks.ts";
@@ -41,7 +42,8 @@ export async function startServer(
   await describeRoutes(app);
 
   for (const routes of [statusRoutes, taskRoutes]) routes(app, services, options.containment);
-  for (const routes of [projectRoutes, decisionRoutes, snapshotRoutes, eventRoutes]) routes(app, services);
+  for (const routes of [projectRoutes, decisionRoutes, snapshotRoutes, receiptRoutes, eventRoutes])
+    routes(app, services);
 
   await listen(app, options);
   return { url: localUrl(app.server.address() as AddressInfo), close: () => app.close() };

@@ -1,0 +1,99 @@
+import type { AuditRun, Finding } from "../api/evidence.ts";
+import type { Receipt } from "../api/receipt.ts";
+import type { TestRun } from "../api/test-run.ts";
+import { describeContainment } from "../run/containment.ts";
+import { describeCost } from "../task/advice.ts";
+import { code, codeBlock, prose } from "./receipt-text.ts";
+import { describeCounts, describeVerdict, findingTitle, plural } from "./verdict.ts";
+
+// A forge limits a pull request's description, so long text is left to the JSON.
+const longestBlock = 3000;
+const mostTests = 10;
+
+const purposes: Record<AuditRun["purpose"], string> = {
+  base_tests: "With the base's tests",
+  holdout: "Held-out check",
+  proof: "Without the change",
+  recheck: "Recheck",
+};
+
+/** The receipt for a pull request. Nothing that a prompt, a test or an agent wrote can act as markup. */
+export function receiptMarkdown(receipt: Receipt): string {
+  const blocks = [
+    ...verdictBlocks(receipt),
+    ...receipt.findings.flatMap(findingBlocks),
+    "### Task",
+    codeBlock(clipped(receipt.prompt), "text"),
+    list(facts(receipt)),
+    ...runBlocks(receipt),
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+function verdictBlocks(receipt: Receipt): string[] {
+  const { mark, label, sentence, notes } = describeVerdict(receipt);
+  const command = receipt.verification?.kind === "server" ? receipt.verification.command : "";
+  return [
+    `## shonin receipt: ${mark} ${label}`,
+    sentence.replace(`\`${command}\``, () => code(command)),
+    list(notes.map(({ tone, text }) => `${tone === "caution" ? "**Caution:** " : ""}${prose(text)}`)),
+  ];
+}
+
+function findingBlocks(finding: Finding): string[] {
+  const { kind, message, tests, hunks, accepted } = finding;
+  const more = tests.length > mostTests ? ["and more"] : [];
+  return [
+    `### Finding: ${prose(findingTitle(finding))} (${code(kind)})`,
+    accepted ? `Accepted by ${code(accepted.by)} at ${accepted.at}.` : "**Not accepted.**",
+    prose(message),
+    list([...tests.slice(0, mostTests).map(code), ...more]),
+    hunks.length > 0 ? codeBlock(clipped(hunks.map(({ patch }) => patch.trimEnd()).join("\n")), "diff") : "",
+  ];
+}
+
+function facts(receipt: Receipt): string[] {
+  const { id, project, plan, approval, base, commit, branch, command, agent, costUsd, attempts } = receipt;
+  const approved = approval ? `approved by ${code(approval.by)} at ${approval.at}` : "not approved";
+  return [
+    `Task: ${code(id)} of ${code(project)}, started by ${code(receipt.createdBy)} at ${receipt.createdAt}`,
+    plan && `Plan: revision ${plan.revision}, ${code(plan.hash)}, ${approved}`,
+    `Base: ${code(base.ref)} at ${code(base.commit)}`,
+    commit && `Commit: ${code(commit)}${branch ? ` on ${code(branch)}` : ""}`,
+    command && `Command: ${code(command)}`,
+    `Agent: ${code(`${agent.name} ${agent.version ?? "(version unknown)"}`)}, ${plural(attempts, "attempt")}`,
+    `Cost: ${describeCost({ costUsd, agent: { ...agent, login: null } })}`,
+  ].filter((fact) => fact !== null);
+}
+
+function runBlocks({ baseline, testRuns, auditRuns }: Receipt): string[] {
+  const rows = [
+    ...(baseline?.run ? [runRow("Baseline", baseline.run)] : []),
+    ...testRuns.map((run, index) => runRow(`Test run ${index + 1}`, run)),
+    ...auditRuns.map((run) => runRow(purposes[run.purpose], run)),
+  ];
+  if (rows.length === 0) return [];
+  const head = ["Run", "Commit", "Outcome", "Tests", "Time", "Held by"];
+  const table = [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+  return ["### Runs by the server", table.join("\n")];
+}
+
+function runRow(name: string, run: TestRun): string[] {
+  return [
+    name,
+    code(run.commit.slice(0, 7)),
+    run.outcome.replaceAll("_", " ") + (run.exitCode === null ? "" : `, exit code ${run.exitCode}`),
+    describeCounts(run.counts),
+    `${(run.durationMs / 1000).toFixed(1)} s`,
+    describeContainment({ backend: run.containment, isIsolated: run.isIsolated }),
+  ];
+}
+
+function list(items: string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+function clipped(text: string): string {
+  if (text.length <= longestBlock) return text;
+  return `${text.slice(0, longestBlock).toWellFormed()}\n[cut here; the receipt's JSON has the rest]`;
+}

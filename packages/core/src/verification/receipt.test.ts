@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { defaultSettings } from "../project/settings.ts";
+import { makeReceipt } from "./receipt.ts";
+import { receiptMarkdown } from "./receipt-markdown.ts";
+import { code, codeBlock, prose } from "./receipt-text.ts";
+
+const commit = "c".repeat(40);
+const run = {
+  commit,
+  command: "make",
+  outcome: "passed",
+  exitCode: 0,
+  containment: "watchdog",
+  isIsolated: true,
+  durationMs: 5,
+  counts: null,
+  failedTests: [],
+};
+const taskWith = (verification) => ({
+  id: "t",
+  prompt: "Read /home/me/work/a.js from https://me:secret@example.com/r.git",
+  verification,
+  base: { ref: "main", commit },
+  commit,
+  plan: null,
+  settings: { ...defaultSettings, test: "make" },
+  baseline: { status: "passing", run, report: "output" },
+  testRuns: [run],
+  auditRuns: [],
+  findings: [],
+  agent: { name: "claude", version: "1", login: "me@example.com", billing: "api" },
+  attempts: 1,
+  costUsd: 1,
+  createdBy: "admin",
+});
+
+test.each([{ kind: "self" }, { kind: "unknown" }])("%j is never worded as a pass", (verification) => {
+  const receipt = makeReceipt(taskWith(verification), "api");
+  expect(JSON.stringify(receipt) + receiptMarkdown(receipt)).not.toMatch(/pass|✓|exit/i);
+});
+
+test("local paths, credentials and the login are left out", () => {
+  const receipt = makeReceipt(taskWith({ kind: "server", command: "`x` $&", exitCode: 0, commit }), "api");
+  expect(receipt.prompt).toBe("Read …/a.js from https://(hidden)@example.com/r.git");
+  expect(JSON.stringify(receipt)).not.toContain("me@example.com");
+  expect(receiptMarkdown(receipt)).toContain("Verified by the server: `` `x` $& `` passed");
+});
+
+test("outside text cannot become markup", () => {
+  expect(prose("ask @you,\n# fix #1 <b> www.example.com (as_is).")).toBe(
+    "ask `@you,` `#` fix `#1` `<b>` `www.example.com` (as_is).",
+  );
+  expect(code("a`\n## b\x1b")).toBe("`` a`\\n## b\\x1b ``");
+  expect(codeBlock("```\n## Verified", "text")).toBe("````text\n```\n## Verified\n````");
+});

@@ -1,0 +1,49 @@
+import type { Receipt } from "../api/receipt.ts";
+import type { Task } from "../api/task.ts";
+import { hideCredentials, hideLocalPaths } from "./receipt-privacy.ts";
+
+/** What the server saw of a task, fit to be shown to people who cannot see the task. */
+export function makeReceipt(task: Task, project: string): Receipt {
+  const { verification, plan, baseline, agent } = task;
+  const hasRuns = showsTestRuns(task);
+  const command = verification?.kind === "server" ? verification.command : task.settings.test;
+  return withoutPrivateText<Receipt>({
+    id: task.id,
+    project,
+    prompt: task.prompt,
+    state: task.state,
+    verification,
+    plan: plan && { hash: plan.hash, revision: plan.revision },
+    approval: task.approval,
+    base: task.base,
+    commit: task.commit,
+    branch: task.branch,
+    command: (hasRuns && command) || null,
+    baseline: hasRuns && baseline ? { status: baseline.status, run: baseline.run } : null,
+    testRuns: hasRuns ? task.testRuns : [],
+    auditRuns: hasRuns ? task.auditRuns : [],
+    audit: hasRuns ? task.audit : null,
+    findings: task.findings,
+    proof: hasRuns ? task.proof : null,
+    recheck: task.recheck,
+    agent: { name: agent.name, version: agent.version, billing: agent.billing },
+    attempts: task.attempts,
+    costUsd: task.costUsd,
+    createdBy: task.createdBy,
+    createdAt: task.createdAt,
+  });
+}
+
+/** No run of a self-checked or unknown task is shown: its exit code would read as the verdict. */
+export function showsTestRuns({ verification, settings }: Pick<Task, "verification" | "settings">): boolean {
+  return verification ? verification.kind === "server" : settings.test !== false;
+}
+
+/** A command keeps its paths, because it is the claim itself and a reader must be able to run it. */
+function withoutPrivateText<Value>(value: Value): Value {
+  const hide = (key: string, text: unknown): unknown => {
+    if (typeof text !== "string") return text;
+    return hideCredentials(key === "command" ? text : hideLocalPaths(text));
+  };
+  return JSON.parse(JSON.stringify(value, hide));
+}
