@@ -39,7 +39,10 @@ describe.concurrent("contained steps", () => {
   test("tests that allocate without bound get a diagnosis and a fix, and the task beside them is undisturbed", async () => {
     const gate = join(install.folder, "beside");
     const beside = await submit(install, [plans(), fixes], {
-      settings: { test: `echo waiting; until test -e ${gate}; do sleep 0.1; done; node check.js` },
+      settings: {
+        test: `echo waiting; until test -e ${gate}; do sleep 0.1; done; node check.js`,
+        baseline: false,
+      },
     });
     const task = await submit(install, [plans(), writes(sum.fixed + hog), fixes], {
       files,
@@ -55,7 +58,7 @@ describe.concurrent("contained steps", () => {
     ]);
     const { prompt } = await task.turn(2);
     expect(prompt).toMatch(
-      /exceeded the 500 MB cap after .* and were stopped \(peak \d+ MB\)\. The base commit stays under it/,
+      /exceeded the 500 MB cap after .* and were stopped \(peak [\d.]+ [MG]B\)\. The base commit stays under it/,
     );
     expect(prompt).toContain("filling the cache");
     expect((await install.cli(["show", task.id])).stdout).toMatch(
@@ -137,10 +140,14 @@ describe.concurrent("contained steps", () => {
 test("a step waits until its cap fits beside the others'", async () => {
   const gate = join(install.folder, "large");
   const large = await submit(install, [], {
-    settings: { memory: "64G", setup: `echo alone; until test -e ${gate}; do sleep 0.1; done; false` },
+    settings: {
+      baseline: false,
+      memory: "64G",
+      setup: `echo alone; until test -e ${gate}; do sleep 0.1; done; false`,
+    },
   });
   await large.printed("alone");
-  const small = await submit(install, [], { settings: { memory: "1G", setup: "false;" } });
+  const small = await submit(install, [], { settings: { baseline: false, memory: "1G", setup: "false;" } });
   await eventually(async () => expect((await install.client.status()).busyTasks).toBe(2));
   writeFileSync(gate, "");
   await Promise.all([large.settled(), small.settled()]);

@@ -130,7 +130,12 @@ describe.concurrent("the tests' troubles", () => {
   });
 
   test("a timed-out test that traps TERM and exits 0 has timed out", async () => {
-    const settings = { test: "trap 'exit 0' TERM; sleep 60 & wait", testTimeout: "1s", maxAttempts: 1 };
+    const settings = {
+      test: "trap 'exit 0' TERM; sleep 60 & wait",
+      testTimeout: "1s",
+      maxAttempts: 1,
+      baseline: false,
+    };
     const task = await submit(install, [plans(), fixes], { settings });
     expect(await task.run()).toMatchObject({ state: "needs_human", testRuns: [{ outcome: "timed_out" }] });
   });
@@ -171,6 +176,7 @@ describe.concurrent("the tests' troubles", () => {
     const gate = join(install.folder, randomUUID());
     const settings = {
       test: `echo "slot $SHONIN_SLOT"; until test -e ${gate}; do sleep 0.05; done; node check.js`,
+      baseline: false,
     };
     const first = await submit(install, [plans(), fixes], { settings });
     const second = await submit(install, [plans(), fixes], {

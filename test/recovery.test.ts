@@ -17,7 +17,7 @@ async function taskInEachState(install) {
     submit(install, [[{ text: "Which sum?" }], plans(), fixes]),
     submit(install, [plans(), fixes]),
     submit(install, [plans(), [write("sum.js", sum.fixed), hang], [done()]]),
-    submit(install, [plans(), fixes], { settings: { test: blocksOnce } }),
+    submit(install, [plans(), fixes], { settings: { test: blocksOnce, baseline: false } }),
   ]);
   await Promise.all([
     awaiting_approval

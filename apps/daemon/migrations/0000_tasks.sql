@@ -1,5 +1,12 @@
 CREATE SCHEMA "shonin";
 --> statement-breakpoint
+CREATE TABLE "shonin"."baselines" (
+	"key" text PRIMARY KEY NOT NULL,
+	"worker" text,
+	"claimed_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"result" jsonb
+);
+--> statement-breakpoint
 CREATE TABLE "shonin"."counters" (
 	"name" text PRIMARY KEY NOT NULL,
 	"value" bigint NOT NULL

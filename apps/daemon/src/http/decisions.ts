@@ -1,4 +1,11 @@
-import { approveSchema, cancelSchema, idSchema, replySchema, reviseSchema } from "@shonin/core/api/requests";
+import {
+  acceptSchema,
+  approveSchema,
+  emptySchema,
+  idSchema,
+  replySchema,
+  reviseSchema,
+} from "@shonin/core/api/requests";
 import { type Task, taskSchema } from "@shonin/core/api/task";
 import type { Decision } from "@shonin/core/task/commands";
 import { presentTask } from "@shonin/core/task/record";
@@ -40,8 +47,20 @@ export function decisionRoutes(app: App, { db, dispatcher }: Services): void {
   );
 
   app.post(
+    "/v1/tasks/:id/accept",
+    { schema: { summary: "Accept this commit despite its findings", body: acceptSchema, ...common } },
+    ({ params, body, caller }) => decide(params.id, { ...body, type: "accept", by: caller.name }),
+  );
+
+  app.post(
+    "/v1/tasks/:id/recheck",
+    { schema: { summary: "Have a done task tested again in a new folder", body: emptySchema, ...common } },
+    ({ params, caller }) => decide(params.id, { type: "recheck", by: caller.name }),
+  );
+
+  app.post(
     "/v1/tasks/:id/cancel",
-    { schema: { summary: "Cancel a task that is not done", body: cancelSchema, ...common } },
+    { schema: { summary: "Cancel a task that is not done", body: emptySchema, ...common } },
     ({ params, caller }) => decide(params.id, { type: "cancel", by: caller.name }),
   );
 }

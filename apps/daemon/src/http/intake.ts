@@ -36,7 +36,7 @@ export async function resolveTask(
 
   const file = parseSettingsFile(contents[settingsFile] ?? "");
   if ("error" in file) throw new HttpProblem(422, `${file.error}\nMend the file and commit it.`);
-  const { env: secrets = {}, ...record } = project.settings;
+  const { env: secrets = {}, holdout: _holdout, ...record } = project.settings;
   const { settings, sources } = resolveSettings({
     task: request.settings,
     project: record,

@@ -7,7 +7,7 @@ import {
   updateProjectSchema,
 } from "@shonin/core/api/requests";
 import { type Project, pageOf, projectSchema } from "@shonin/core/api/responses";
-import { defaultSettings, type SettingsPatch } from "@shonin/core/project/settings";
+import { defaultSettings, type ProjectSettings, projectOnlyKeys } from "@shonin/core/project/settings";
 import type { Services } from "../services.ts";
 import { newId } from "../store/ids.ts";
 import { findProject, insertProject, listProjects, updateProject } from "../store/projects.ts";
@@ -81,14 +81,22 @@ export function projectRoutes(app: App, { db, repositories }: Services): void {
 }
 
 function presentProject(project: Project): Project {
-  const { env } = project.settings;
+  const { env, holdout } = project.settings;
   const hiddenEnv = env && { env: Object.fromEntries(Object.keys(env).map((name) => [name, hidden])) };
   const repo = project.repo.replace(/^(https?:\/\/)[^/]*@/, `$1${hidden}@`);
-  return { ...project, repo, settings: { ...project.settings, ...hiddenEnv } };
+  return {
+    ...project,
+    repo,
+    settings: { ...project.settings, ...hiddenEnv, ...(holdout && { holdout: hidden }) },
+  };
 }
 
-function mergeSettings(saved: SettingsPatch, { settings = {}, unset = [] }: UpdateProject): SettingsPatch {
-  const unknown = unset.find((key) => !key.startsWith("env.") && !Object.hasOwn(defaultSettings, key));
+function mergeSettings(
+  saved: ProjectSettings,
+  { settings = {}, unset = [] }: UpdateProject,
+): ProjectSettings {
+  const keys = [...Object.keys(defaultSettings), ...projectOnlyKeys];
+  const unknown = unset.find((key) => !key.startsWith("env.") && !keys.includes(key));
   if (unknown !== undefined)
     throw new HttpProblem(400, `unset must name settings; there is no "${unknown}".`);
 
@@ -100,6 +108,7 @@ function mergeSettings(saved: SettingsPatch, { settings = {}, unset = [] }: Upda
   const merged = {
     ...saved,
     ...settings,
+    ...(settings.holdout === hidden && { holdout: saved.holdout }),
     env: variables.length > 0 ? Object.fromEntries(variables) : undefined,
   };
   return Object.fromEntries(

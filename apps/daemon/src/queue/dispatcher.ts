@@ -1,3 +1,4 @@
+import { type Check, nextChecks } from "@shonin/core/task/checks";
 import type { Command } from "@shonin/core/task/commands";
 import { nextStep } from "@shonin/core/task/next-step";
 import type { TaskRecord } from "@shonin/core/task/record";
@@ -7,6 +8,7 @@ import { applyCommand } from "../store/commands.ts";
 import type { JobQueue, Queues } from "./queue.ts";
 
 export type StepJob = { taskId: string; ticket: number };
+export type CheckJob = { taskId: string; check: Check; seq: number };
 
 export type Dispatcher = {
   /** Applies a command, and queues the step that follows from it. Routes and workers both come through here. */
@@ -19,14 +21,29 @@ export function stepQueue(queues: Queues): JobQueue<StepJob> {
   return queues.get("steps");
 }
 
+export function checkQueue(queues: Queues): JobQueue<CheckJob> {
+  return queues.get("checks");
+}
+
 export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatcher {
   async function enqueue(task: TaskRecord): Promise<void> {
+    const checks = nextChecks(task).map(({ check, asked: { seq } }) =>
+      checkQueue(queues).add(`${task.id}-${check}-${seq}`, { taskId: task.id, check, seq }),
+    );
+    await Promise.all([enqueueStep(task), ...checks]).catch((err: unknown) =>
+      log.warn({ err, task: task.id }, "A job could not be queued yet"),
+    );
+  }
+
+  async function enqueueStep(task: TaskRecord): Promise<void> {
     const next = nextStep(task);
     if (!next) return;
     const delayMs = next.notBefore === null ? 0 : Date.parse(next.notBefore) - Date.now();
-    await stepQueue(queues)
-      .add(`${task.id}-${next.ticket}`, { taskId: task.id, ticket: next.ticket }, { delayMs })
-      .catch((err: unknown) => log.warn({ err, task: task.id }, "A step could not be queued yet"));
+    await stepQueue(queues).add(
+      `${task.id}-${next.ticket}`,
+      { taskId: task.id, ticket: next.ticket },
+      { delayMs },
+    );
   }
 
   return {

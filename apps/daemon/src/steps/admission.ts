@@ -2,7 +2,7 @@ import { totalmem } from "node:os";
 
 export type Admission = {
   /** Waits, in order of asking, until `bytes` more fit. Gives the function that hands them back. */
-  admit(bytes: number): Promise<() => void>;
+  admit(bytes: number, signal?: AbortSignal): Promise<() => void>;
 };
 
 /** The rest is for the daemon and for whatever else the machine is doing. */
@@ -35,9 +35,21 @@ export function createAdmission(capacity: number): Admission {
   }
 
   return {
-    admit: (bytes) =>
-      new Promise((grant) => {
-        waiting.push({ bytes, grant });
+    admit: (bytes, signal) =>
+      new Promise((resolve, reject) => {
+        signal?.throwIfAborted();
+        const leave = (): void => {
+          waiting.splice(waiting.indexOf(waiter), 1);
+          advance();
+          reject(signal?.reason);
+        };
+        const grant = (release: () => void): void => {
+          signal?.removeEventListener("abort", leave);
+          resolve(release);
+        };
+        const waiter = { bytes, grant };
+        signal?.addEventListener("abort", leave, { once: true });
+        waiting.push(waiter);
         advance();
       }),
   };

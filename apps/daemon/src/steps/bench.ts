@@ -1,20 +1,30 @@
+import { readFile } from "node:fs/promises";
+import { hostname } from "node:os";
 import { join } from "node:path";
+import { writeFileAtomic } from "@shonin/host/files/atomic";
 import { createRunner, type Runner } from "@shonin/host/run/runner";
+import { removeTree } from "../git/disk.ts";
 import type { Services } from "../services.ts";
+import { newId } from "../store/ids.ts";
 import { type Admission, createAdmission, memoryForSteps } from "./admission.ts";
 import { createSlots, type Slots } from "./slots.ts";
 import { installTools } from "./tools.ts";
 
 /** What all the steps of one worker share on its machine. */
 export type Bench = {
+  /** Of the worker. */
+  id: string;
   runner: Runner;
   admission: Admission;
   /** Holds a folder for each task. */
   folders: string;
+  /** Holds a folder for each check that is running. */
+  checkFolders: string;
   tools: string;
   /** One for each task's folders. */
   folderSlots: Slots;
   testSlots: Slots;
+  baselineSlots: Slots;
 };
 
 export type BenchOptions = {
@@ -30,17 +40,33 @@ export async function openBench(
 ): Promise<Bench> {
   const only = { systemd: true, namespace: env.SHONIN_ISOLATION !== "off" };
   const tools = join(home, "tools");
-  const [runner] = await Promise.all([
+  const checkFolders = join(home, "checks");
+  const [id, runner] = await Promise.all([
+    workerId(home),
     createRunner({ ledger: join(home, "runs"), only }),
     installTools(tools, cli),
   ]);
   log.info({ ...runner.containment, reaped: await runner.reapStale() }, "Containment");
+  await removeTree(checkFolders);
   return {
+    id,
+    checkFolders,
     runner,
     admission: createAdmission(memoryBytes ?? memoryForSteps()),
     folders: join(home, "tasks"),
     tools,
     folderSlots: createSlots(),
     testSlots: createSlots(),
+    baselineSlots: createSlots(),
   };
+}
+
+/** The same after a restart, so that the worker knows at once which steps died with it. */
+async function workerId(home: string): Promise<string> {
+  const path = join(home, "worker-id");
+  const saved = (await readFile(path, "utf8").catch(() => "")).trim();
+  if (saved) return saved;
+  const id = `${hostname()}-${newId()}`;
+  await writeFileAtomic(path, `${id}\n`);
+  return id;
 }

@@ -1,19 +1,17 @@
 import { dependencyFolders, isSetupInput } from "@shonin/core/project/dependencies";
-import type { StepContext } from "./context.ts";
-import { runShell, type ShellRun } from "./shell.ts";
+import { runShell, type ShellCommand, type ShellRun } from "./shell.ts";
+import type { Site } from "./site.ts";
 import { setupStamp } from "./stamp.ts";
 
-/** Runs setup, the build and `test` on exactly `commit`, in a folder where no agent works. Gives the run that ended it. */
-export async function testCommit(
-  context: StepContext,
+/** Resets the check folder to exactly `commit`, then runs setup and the build. Gives the run that failed, if one did. */
+export async function prepareCheckFolder(
+  context: Site,
   commit: string,
-  test: string,
-  slot: number,
-): Promise<ShellRun> {
+  inFolder: Pick<ShellCommand, "folder" | "env">,
+): Promise<ShellRun | null> {
   const { workspace, task } = context;
   const { setup, build, copy } = task.settings;
   const spared = { keep: dependencyFolders, copy };
-  const inFolder = { folder: "check", env: { SHONIN_SLOT: String(slot) } } as const;
 
   await workspace.checkout(commit, spared);
   await workspace.copyFiles(copy, workspace.checkFolder);
@@ -37,5 +35,5 @@ export async function testCommit(
     const run = await runShell(context, { phase: "build", command: build, ...inFolder });
     if (run.outcome !== "passed") return run;
   }
-  return runShell(context, { phase: "test", command: test, ...inFolder });
+  return null;
 }

@@ -3,20 +3,21 @@ import { limitsFor } from "@shonin/core/project/units";
 import type { Report, StepResult } from "@shonin/core/task/commands";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Step } from "@shonin/core/task/states";
-import { openWorkspace } from "../git/workspace.ts";
 import { rootCause } from "../logger.ts";
 import type { Services } from "../services.ts";
 import { appendOutput } from "../store/log.ts";
+import { findProject } from "../store/projects.ts";
 import { saveBundle } from "../store/snapshots.ts";
 import type { Bench } from "./bench.ts";
+import { readBaselineReport } from "./checks/baseline.ts";
 import type { StepContext } from "./context.ts";
 import { deliver } from "./deliver.ts";
 import { environmentOf } from "./environment.ts";
 import { implement, selfCheck } from "./implement.ts";
-import { isolate } from "./isolation.ts";
 import type { Lease } from "./lease.ts";
 import { createOutputLog, type TimedOutput } from "./output-log.ts";
 import { plan } from "./plan.ts";
+import { openSite } from "./site.ts";
 import { verify } from "./verify.ts";
 
 const steps: Record<Step, (context: StepContext) => Promise<StepResult>> = {
@@ -34,7 +35,7 @@ export async function runStep(
   claimed: TaskRecord,
   lease: Lease,
 ): Promise<void> {
-  const { db, dispatcher, repositories, agent, log } = services;
+  const { db, dispatcher, agent, log } = services;
   const { token, signal, write } = lease;
   let task = claimed;
   const { env, redactor } = await write(() => environmentOf(services, task));
@@ -48,28 +49,21 @@ export async function runStep(
   }
 
   async function attempt(): Promise<StepResult> {
-    const mirror = await repositories.mirrorWith(task, task.commit);
-    const { runner, tools, testSlots } = bench;
+    const { tools, testSlots } = bench;
     const root = join(bench.folders, task.id);
     return steps[task.machine.step]({
-      root,
-      tools,
-      testSlots,
-      containment: runner.containment,
-      run: isolate(runner, { home: services.home, tools, mirror }),
+      ...(await openSite(services, bench, { task, root, env, redactor, output, signal })),
       get task() {
         return task;
       },
-      workspace: openWorkspace(mirror, root, task.base.commit),
-      env,
-      redactor,
+      tools,
+      testSlots,
+      agent,
+      report,
       admit: () => bench.admission.admit(limitsFor(task.settings, "test").memoryBytes),
       saveBundle: (commit, bundle) => write(() => saveBundle(db, task.id, commit, bundle)),
-      mirror,
-      agent,
-      output,
-      signal,
-      report,
+      readHoldout: () => write(async () => (await findProject(db, task.project)).settings.holdout ?? false),
+      readBaselineReport: () => write(() => readBaselineReport(db, task)),
     });
   }
 

@@ -1,13 +1,13 @@
 import { StringDecoder } from "node:string_decoder";
 import type { Phase } from "@shonin/core/api/events";
-import type { TestRun } from "@shonin/core/api/task";
+import type { TestRun } from "@shonin/core/api/test-run";
 import { limitsFor } from "@shonin/core/project/units";
 import { diagnose, outcomeOf } from "@shonin/core/run/diagnose";
 import type { RunResult } from "@shonin/core/run/result";
 import { cutMarker } from "@shonin/core/text/cut";
 import type { Redactor } from "@shonin/core/text/redact";
-import type { StepContext } from "./context.ts";
 import { headAndTail } from "./head-and-tail.ts";
+import type { Site } from "./site.ts";
 
 export type ShellRun = RunResult & {
   phase: Phase;
@@ -32,7 +32,7 @@ const pieces = /[\s\S]{1,8192}/gu;
 
 /** Runs one of the project's own commands, contained, and logs what it prints. Throws if the step is aborted. */
 export async function runShell(
-  context: StepContext,
+  context: Site,
   { phase, command, folder, env }: ShellCommand,
 ): Promise<ShellRun> {
   const { task, workspace, output, signal } = context;

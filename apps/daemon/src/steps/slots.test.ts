@@ -18,3 +18,18 @@ test("slots are numbered, handed on in order, and kept apart by key", async () =
   second.release();
   expect((await third).number).toBe(1);
 });
+
+test("work that can wait is asked for its slot, and queues behind the rest", async () => {
+  const slots = createSlots();
+  const order = [];
+  const held = await slots.take("p", 1, { onWanted: () => order.push("wanted") });
+  const takeTurn = (name, options) =>
+    slots.take("p", 1, options).then((slot) => {
+      order.push(name);
+      slot.release();
+    });
+  const turns = [takeTurn("patient", { onWanted() {} }), takeTurn("urgent")];
+  held.release();
+  await Promise.all(turns);
+  expect(order).toEqual(["wanted", "urgent", "patient"]);
+});

@@ -1,13 +1,11 @@
-import type { TestRun } from "@shonin/core/api/task";
-import { limitsFor } from "@shonin/core/project/units";
 import { compareWithBase } from "@shonin/core/run/diagnose";
 import type { StepResult } from "@shonin/core/task/commands";
 import { failureSignature } from "@shonin/core/task/signature";
 import { describeRun } from "@shonin/core/verification/excerpt";
-import { testCommit } from "./check-folder.ts";
+import { audit } from "./audit.ts";
 import type { StepContext } from "./context.ts";
-import type { ShellRun } from "./shell.ts";
 import type { Slot } from "./slots.ts";
+import { cannotStart, isOverLimit, type Tested, testCommit } from "./test-run.ts";
 
 const reportBytes = 16 * 1024;
 
@@ -19,26 +17,9 @@ export async function verify(context: StepContext): Promise<StepResult> {
   const slot = await takeTestSlot(context);
   const returnMemory = await context.admit();
   try {
-    const last = await testCommit(context, commit, settings.test, slot.number);
-    const run = toTestRun(context, last, commit, settings.test);
-    if (run.outcome === "passed") return { type: "report_tests", run, failure: null, setupProblem: null };
-
-    const onBase =
-      cannotStart(last) || isOverLimit(last) ? await tryBase(context, settings.test, slot) : null;
-    const summary = [run.summary, onBase && compareWithBase(last, onBase)].filter(Boolean).join(" ");
-    const signature = failureSignature(
-      `${last.phase} ${last.outcome}`,
-      last.outcome === "failed" ? last.output : "",
-    );
-    return {
-      type: "report_tests",
-      run: { ...run, summary },
-      failure: { signature, report: describeRun({ ...last, summary }, reportBytes) },
-      setupProblem:
-        onBase && cannotStart(last) && cannotStart(onBase)
-          ? `This fails without the agent's change too. ${describeRun(last, 2048)}`
-          : null,
-    };
+    const tested = await testCommit(context, commit, settings.test, slot.number);
+    if (tested.run.outcome !== "passed") return await explainFailure(context, tested, slot);
+    return { type: "report_pass", run: tested.run, audited: await audit(context, tested, slot.number) };
   } finally {
     returnMemory();
     slot.release();
@@ -56,7 +37,27 @@ async function takeTestSlot(context: StepContext): Promise<Slot> {
   return slot;
 }
 
-async function tryBase(context: StepContext, test: string, slot: Slot): Promise<ShellRun> {
+async function explainFailure(context: StepContext, tested: Tested, slot: Slot): Promise<StepResult> {
+  const { run, last } = tested;
+  const known = context.task.baseline?.run;
+  // The baseline may be older than whatever keeps a command from starting now.
+  const needsBase = cannotStart(last) || (isOverLimit(last) && (!known || last.phase !== "test"));
+  const fresh = needsBase ? (await tryBase(context, run.command, slot)).last : null;
+  const onBase = fresh ?? known;
+  const summary = [run.summary, onBase && compareWithBase(last, onBase)].filter(Boolean).join(" ");
+  const report = describeRun({ ...last, summary, failedTests: run.failedTests }, reportBytes);
+  const isNotTheChange = fresh && cannotStart(last) && cannotStart(fresh);
+  return {
+    type: "report_failure",
+    run: { ...run, summary },
+    failure: { signature: signatureOf(tested), report },
+    setupProblem: isNotTheChange
+      ? `This fails without the agent's change too. ${describeRun(last, 2048)}`
+      : null,
+  };
+}
+
+async function tryBase(context: StepContext, test: string, slot: Slot): Promise<Tested> {
   await context.output.emit({
     type: "notice",
     text: "Trying the base commit, to see if the change is the cause.",
@@ -64,31 +65,11 @@ async function tryBase(context: StepContext, test: string, slot: Slot): Promise<
   return testCommit(context, context.task.base.commit, test, slot.number);
 }
 
-function isOverLimit({ outcome }: ShellRun): boolean {
-  return outcome === "out_of_memory" || outcome === "timed_out";
-}
-
-/** A broken build is ordinary work for the agent. Broken setup, or a missing program, may not be its doing. */
-function cannotStart({ phase, outcome }: ShellRun): boolean {
-  return phase === "setup" || outcome === "not_started";
-}
-
-function toTestRun(context: StepContext, last: ShellRun, commit: string, command: string): TestRun {
-  const { outcome, exitCode, peakBytes, backend: containment, durationMs, summary } = last;
-  const { isIsolated } = context.containment;
-  const capBytes = limitsFor(context.task.settings, "test").memoryBytes;
-  const run = {
-    commit,
-    command,
-    outcome,
-    exitCode,
-    peakBytes,
-    containment,
-    isIsolated,
-    capBytes,
-    durationMs,
-    summary,
-  };
-  if (last.phase === "test") return run;
-  return { ...run, outcome: "not_started", exitCode: null, summary: `The tests did not run. ${summary}` };
+/** A file that does not load hides its tests, and only the output tells one cause of that from another. */
+function signatureOf({ last, report }: Tested): string {
+  const names = report && report.broken.length === 0 ? report.failed.join("\n") : "";
+  return failureSignature(
+    `${last.phase} ${last.outcome}`,
+    last.outcome === "failed" ? names || last.output : "",
+  );
 }

@@ -1,19 +1,15 @@
-import { readFile } from "node:fs/promises";
-import { hostname } from "node:os";
-import { join } from "node:path";
 import { limitsFor } from "@shonin/core/project/units";
 import type { Containment } from "@shonin/core/run/containment";
 import { Refusal } from "@shonin/core/task/commands";
 import { agentSteps } from "@shonin/core/task/states";
-import { writeFileAtomic } from "@shonin/host/files/atomic";
 import { type StepJob, stepQueue } from "../queue/dispatcher.ts";
 import type { LocalWorker } from "../queue/reconciler.ts";
 import { repeat } from "../repeat.ts";
 import type { Services } from "../services.ts";
-import { newId } from "../store/ids.ts";
 import { findTask } from "../store/tasks.ts";
 import { recordHeartbeat } from "../store/workers.ts";
 import { type BenchOptions, openBench } from "./bench.ts";
+import { startCheckWorker } from "./checks/worker.ts";
 import { createLeases } from "./leases.ts";
 import { runStep } from "./run-step.ts";
 import { sweepFolders } from "./sweep.ts";
@@ -26,8 +22,10 @@ export async function startWorker(
   services: Services,
   options: BenchOptions & { concurrency: number },
 ): Promise<Worker> {
-  const { home, db, news, dispatcher, timing, log } = services;
-  const [id, bench] = await Promise.all([workerId(home), openBench(services, options)]);
+  const { db, news, dispatcher, timing, log } = services;
+  const bench = await openBench(services, options);
+  const { id } = bench;
+  const checks = startCheckWorker(services, bench);
   const leases = createLeases(db, log);
   let isStopping = false;
 
@@ -58,10 +56,12 @@ export async function startWorker(
   }
 
   const warn = (message: string) => (err: unknown) => log.warn({ err }, message);
+  const abortStale = async (taskId?: string): Promise<void> =>
+    void (await Promise.all([leases.abortLost(taskId), checks.abortUnwanted(taskId)]));
   const unsubscribe = news.subscribe((item) => {
-    if (item?.kind !== "output") leases.abortLost(item?.taskId).catch(warn("Leases could not be checked"));
+    if (item?.kind !== "output") abortStale(item?.taskId).catch(warn("Leases could not be checked"));
   });
-  const beat = (): Promise<void> => recordHeartbeat(db, id).then(() => leases.abortLost());
+  const beat = (): Promise<void> => recordHeartbeat(db, id).then(() => abortStale());
   const timers = [
     repeat(timing.heartbeatMs, beat, warn("The heartbeat could not be stored")),
     repeat(sweepEveryMs, () => sweepFolders(services, bench), warn("Old folders could not be removed")),
@@ -75,19 +75,9 @@ export async function startWorker(
     async stop() {
       isStopping = true;
       leases.abortAll();
-      await jobs.close();
+      await Promise.all([jobs.close(), checks.stop()]);
       unsubscribe();
       await Promise.all(timers.map((timer) => timer.stop()));
     },
   };
-}
-
-/** The same after a restart, so that the worker knows at once which steps died with it. */
-async function workerId(home: string): Promise<string> {
-  const path = join(home, "worker-id");
-  const saved = (await readFile(path, "utf8").catch(() => "")).trim();
-  if (saved) return saved;
-  const id = `${hostname()}-${newId()}`;
-  await writeFileAtomic(path, `${id}\n`);
-  return id;
 }

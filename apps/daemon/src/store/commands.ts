@@ -1,5 +1,6 @@
 import type { Change, LifecycleEvent } from "@shonin/core/api/events";
 import { begin, type Created } from "@shonin/core/task/begin";
+import { nextChecks } from "@shonin/core/task/checks";
 import type { Command } from "@shonin/core/task/commands";
 import { decide } from "@shonin/core/task/decide";
 import { evolve } from "@shonin/core/task/evolve";
@@ -82,11 +83,12 @@ function columnsOf(
   task: TaskRecord,
 ): Pick<typeof tasks.$inferInsert, "record" | "state" | "leaseToken" | "dueAt" | "lastSeq"> {
   const next = nextStep(task);
+  const due = nextChecks(task).length > 0 ? task.updatedAt : next && (next.notBefore ?? task.updatedAt);
   return {
     record: task,
     state: task.state,
     leaseToken: task.machine.lease?.token ?? null,
-    dueAt: next && new Date(next.notBefore ?? task.updatedAt),
+    dueAt: due === null ? null : new Date(due),
     lastSeq: task.seq,
   };
 }

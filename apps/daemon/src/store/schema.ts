@@ -1,4 +1,4 @@
-import type { SettingsPatch } from "@shonin/core/project/settings";
+import type { ProjectSettings } from "@shonin/core/project/settings";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { State } from "@shonin/core/task/states";
 import { sql } from "drizzle-orm";
@@ -14,6 +14,7 @@ import {
   timestamp,
   uniqueIndex,
 } from "drizzle-orm/pg-core";
+import type { StoredBaseline } from "./baselines.ts";
 
 // BullMQ's tables share the database, and one of them is called `event`.
 export const shonin = pgSchema("shonin");
@@ -25,7 +26,7 @@ export const projects = shonin.table("projects", {
   id: text("id").primaryKey(),
   name: text("name").notNull(),
   repo: text("repo").notNull(),
-  settings: jsonb("settings").$type<SettingsPatch>().notNull(),
+  settings: jsonb("settings").$type<ProjectSettings>().notNull(),
   createdAt: moment("created_at").notNull().defaultNow(),
 });
 
@@ -42,7 +43,7 @@ export const tasks = shonin.table(
     record: jsonb("record").$type<TaskRecord>().notNull(),
     state: text("state").$type<State>().notNull(),
     leaseToken: integer("lease_token"),
-    /** When the next step may start, or null if none is to be queued. */
+    /** When the next step or check may start, or null if none is to be queued. */
     dueAt: moment("due_at"),
     lastSeq: integer("last_seq").notNull(),
     /** The project's secret variables and the submitter's toolchain. No event or answer holds them. */
@@ -97,6 +98,15 @@ export const snapshots = shonin.table(
   },
   (table) => [primaryKey({ columns: [table.taskId, table.commit, table.part] })],
 );
+
+/** The tests on a base commit, shared by the tasks whose settings give the same key. */
+export const baselines = shonin.table("baselines", {
+  key: text("key").primaryKey(),
+  /** Who is running it now, if anyone. */
+  worker: text("worker"),
+  claimedAt: moment("claimed_at").notNull().defaultNow(),
+  result: jsonb("result").$type<StoredBaseline>(),
+});
 
 export const tokens = shonin.table("tokens", {
   id: text("id").primaryKey(),

@@ -13,6 +13,7 @@ const noteTags = {
   revision: "plan_sent_back_with_note",
   reply: "reply_from_person",
   stopped: "why_your_turn_was_stopped",
+  findings: "commit_sent_back_for_these_findings",
 };
 
 export function planPrompt(task: TaskRecord, handover: Handover): string {
@@ -39,6 +40,7 @@ export function implementPrompt(task: TaskRecord, handover: Handover): string {
       ? "A person approved the plan below. Implement it in this folder."
       : "Go on with the approved plan.",
     ...(isFirst ? background(task, handover) : []),
+    isFirst && failingAlready(task),
     interrupted(task),
     showsFailure &&
       "The server ran the tests on your work, and they did not pass. Find the cause and fix it.",
@@ -69,6 +71,12 @@ function background(task: TaskRecord, handover: Handover): Section[] {
     handover?.diff && "An earlier conversation began this work. Its changes are already in the folder:",
     handover?.diff && tagged("diff", handover.diff),
   ];
+}
+
+function failingAlready({ baseline }: TaskRecord): Section {
+  if (baseline?.status !== "failing" && baseline?.status !== "unable") return null;
+  const names = baseline.run?.failedTests.join("\n");
+  return tagged("failing_before_your_change", names || (baseline.run?.summary ?? baseline.report ?? ""));
 }
 
 function notes({ machine }: TaskRecord, handover: Handover): Section[] {

@@ -2,16 +2,24 @@ import { z } from "zod";
 import { settingsPatchSchema, settingsSchema } from "../project/schema.ts";
 import { steps } from "../task/states.ts";
 import {
+  auditRunSchema,
+  auditSchema,
+  baselineSchema,
+  findingSchema,
+  proofSchema,
+  recheckSchema,
+} from "./evidence.ts";
+import {
   agentSchema,
   baseSchema,
   parkedSchema,
   planSchema,
   sourcesSchema,
   stateSchema,
-  testRunSchema,
   verificationSchema,
   waitingSchema,
 } from "./task.ts";
+import { testRunSchema } from "./test-run.ts";
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -49,6 +57,21 @@ export const changeSchema = z.discriminatedUnion("type", [
     "The agent says that it is done. Nothing is checked yet.",
   ),
   event("tests_finished", { run: testRunSchema, failure: failureSchema.nullable() }),
+  event("audited", {
+    audit: auditSchema,
+    runs: z.array(auditRunSchema),
+    findings: z.array(findingSchema),
+    proof: proofSchema,
+  }),
+  event("findings_accepted", { commit: z.string(), by }),
+  event("baseline_finished", { baseline: baselineSchema }),
+  event("proof_finished", { proof: proofSchema, run: auditRunSchema.nullable() }),
+  event("recheck_requested", { by }),
+  event("recheck_finished", {
+    status: recheckSchema.shape.status,
+    message: z.string(),
+    run: auditRunSchema.nullable(),
+  }),
   event("handed_back", {}).describe("The failure goes to the agent for another attempt."),
   event("effort_raised", { effort: z.string() }),
   event("checked", { verification: verificationSchema }).describe("The commit is ready to be delivered."),
@@ -78,7 +101,7 @@ export const outputSchema = z.discriminatedUnion("type", [
   event("agent_retry", { attempt: z.int(), status: z.int().nullable(), error: z.string() }),
   event("agent_stderr", { text: z.string() }),
   event("agent_raw", { text: z.string() }),
-  event("command_started", { phase, command: z.string(), folder: z.enum(["agent", "check"]) }),
+  event("command_started", { phase, command: z.string(), folder: z.enum(["agent", "check", "scratch"]) }),
   event("command_output", { phase, text: z.string() }),
   event("notice", { text: z.string() }).describe("From the server itself."),
 ]);

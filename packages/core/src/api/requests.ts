@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { settingsPatchSchema } from "../project/schema.ts";
+import { projectSettingsSchema, settingsPatchSchema } from "../project/schema.ts";
 import { byteLength } from "../text/cut.ts";
 import { stateSchema } from "./task.ts";
 
@@ -24,12 +24,12 @@ const settings = settingsPatchSchema.optional();
 export const createProjectSchema = z.strictObject({
   repo: label("repo", 4096).describe("An absolute path on the daemon's machine, or a git URL."),
   name: label("name", 100).optional(),
-  settings,
+  settings: projectSettingsSchema.optional(),
 });
 
 export const updateProjectSchema = z.strictObject({
   name: label("name", 100).optional(),
-  settings: settings.describe("Merged into the project's settings, key by key."),
+  settings: projectSettingsSchema.optional().describe("Merged into the project's settings, key by key."),
   unset: z.array(z.string()).optional().describe("Settings to remove, such as `test` or `env.NAME`."),
 });
 
@@ -47,7 +47,10 @@ export const createTaskSchema = z.strictObject({
 export const approveSchema = z.strictObject({ planHash: label("planHash", 128), settings });
 export const reviseSchema = z.strictObject({ note: prose("note") });
 export const replySchema = z.strictObject({ text: prose("text").optional(), settings });
-export const cancelSchema = z.strictObject({}).nullish();
+export const acceptSchema = z.strictObject({
+  commit: label("commit", 64).describe("The full id of the commit that was looked at."),
+});
+export const emptySchema = z.strictObject({}).nullish();
 
 export const idSchema = z.object({ id: label("id", 100) });
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { settingsPatchSchema, settingsSchema } from "../project/schema.ts";
+import { projectSettingsSchema, settingsSchema } from "../project/schema.ts";
 import { agentSchema, baseSchema, sourcesSchema } from "./task.ts";
 
 export const pageOf = <Item extends z.ZodType>(item: Item) =>
@@ -14,7 +14,9 @@ export const projectSchema = z
     id: z.string(),
     name: z.string(),
     repo: z.string(),
-    settings: settingsPatchSchema.describe("The project's own record. The values in `env` are hidden."),
+    settings: projectSettingsSchema.describe(
+      "The project's own record. `holdout` and the values in `env` are hidden.",
+    ),
   })
   .meta({ id: "Project" });
 

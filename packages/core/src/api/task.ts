@@ -1,6 +1,15 @@
 import { z } from "zod";
 import { settingsSchema } from "../project/schema.ts";
 import { parkReasons, taskStates } from "../task/states.ts";
+import {
+  auditRunSchema,
+  auditSchema,
+  baselineSchema,
+  findingSchema,
+  proofSchema,
+  recheckSchema,
+} from "./evidence.ts";
+import { testRunSchema } from "./test-run.ts";
 
 export const stateSchema = z.enum(taskStates);
 
@@ -10,7 +19,7 @@ export const parkedSchema = z.object({
 });
 
 export const waitingSchema = z.object({
-  for: z.enum(["rate_limit", "test_slot", "task"]),
+  for: z.enum(["rate_limit", "test_slot", "task", "baseline"]),
   until: z.string().nullable(),
 });
 
@@ -34,23 +43,6 @@ export const agentSchema = z.object({
     .enum(["api", "subscription", "unknown"])
     .describe("Under a subscription, dollars are an API equivalent that is not billed."),
 });
-
-export const testRunSchema = z
-  .object({
-    commit: z.string(),
-    command: z.string(),
-    outcome: z.enum(["passed", "failed", "out_of_memory", "timed_out", "not_started", "cancelled"]),
-    exitCode: z.int().nullable(),
-    peakBytes: z.number().nullable(),
-    containment: z.enum(["systemd", "watchdog"]),
-    isIsolated: z.boolean().describe("Whether it ran in a PID namespace."),
-    capBytes: z.number(),
-    durationMs: z.number(),
-    summary: z.string().describe("How the run ended, in a sentence."),
-  })
-  .meta({ id: "TestRun" });
-
-export const findingSchema = z.object({ kind: z.string(), message: z.string() });
 
 export const verificationSchema = z
   .discriminatedUnion("kind", [
@@ -77,7 +69,14 @@ export const taskSchema = z
     branch: z.string().nullable().describe("Where the work was delivered. Null until done."),
     commit: z.string().nullable().describe("The latest snapshot, verified or not."),
     testRuns: z.array(testRunSchema).describe("Runs of the task's own commits, oldest first."),
-    findings: z.array(findingSchema),
+    baseline: baselineSchema
+      .nullable()
+      .describe("The tests on the base commit. Null if they are not run there."),
+    audit: auditSchema.nullable().describe("Null until the latest snapshot has passed."),
+    auditRuns: z.array(auditRunSchema).describe("Every other run that was made for this task, oldest first."),
+    findings: z.array(findingSchema).describe("About the latest snapshot. Accepted ones stay."),
+    proof: proofSchema.nullable().describe("The commit's tests on the base's source."),
+    recheck: recheckSchema.nullable(),
     verification: verificationSchema.nullable().describe("Null until done."),
     settings: settingsSchema,
     sources: sourcesSchema,
@@ -92,6 +91,4 @@ export const taskSchema = z
 export type Task = z.infer<typeof taskSchema>;
 export type Parked = z.infer<typeof parkedSchema>;
 export type Plan = z.infer<typeof planSchema>;
-export type TestRun = z.infer<typeof testRunSchema>;
-export type Finding = z.infer<typeof findingSchema>;
 export type Verification = z.infer<typeof verificationSchema>;

@@ -40,10 +40,18 @@ export function denyRules(key: string): Field<DenyRule[]> {
   return z.array(rule, mustBe(key, `a list such as [${example}]`));
 }
 
-export function repositoryPaths(key: string): Field<string[]> {
-  const wording = mustBe(`each entry of ${key}`, 'a relative path inside the repository, such as ".env"');
-  const path = text(key, wording).refine(isInsideRepository, wording);
-  return z.array(path, mustBe(key, 'a list such as [".env"]'));
+export function repositoryPaths(key: string, example: string): Field<string[]> {
+  const path = repositoryPath(key, example, `each entry of ${key}`);
+  return z.array(path, mustBe(key, `a list such as ["${example}"]`));
+}
+
+export function repositoryPath(key: string, example: string, subject = key): Field<string> {
+  const wording = mustBe(subject, `a relative path inside the repository, such as "${example}"`);
+  return text(key, wording).refine(isInsideRepository, wording);
+}
+
+export function flag(key: string): Field<boolean> {
+  return z.boolean(mustBe(key, "true or false, without quotes"));
 }
 
 /** Values may be secrets, so no message repeats one. */

@@ -9,11 +9,13 @@ import {
   dollars,
   duration,
   environment,
+  flag,
   modelName,
+  repositoryPath,
   repositoryPaths,
   size,
 } from "./fields.ts";
-import type { Settings } from "./settings.ts";
+import type { ProjectOnly, ProjectSettings, Settings } from "./settings.ts";
 import { unknownKeyMessage } from "./unknown-key.ts";
 
 const shape = {
@@ -22,7 +24,7 @@ const shape = {
   ),
   setup: command("setup", "npm ci").describe("Shell command that installs dependencies, or `false`."),
   build: command("build", "npm run build").describe("Shell command run before each test run, or `false`."),
-  copy: repositoryPaths("copy").describe(
+  copy: repositoryPaths("copy", ".env").describe(
     "Untracked files, such as `.env`, to copy from a local repository into a task's folders. Never committed.",
   ),
   env: environment("env").describe("Variables for every step."),
@@ -48,16 +50,31 @@ const shape = {
   deny: denyRules("deny").describe(
     "Command prefixes that the agent may not run, each with the reason that it is given.",
   ),
+  protect: repositoryPaths("protect", "checks/**").describe("More globs of tests and runner configuration."),
+  report: repositoryPath("report", "junit.xml").nullable().describe("A JUnit XML file that `test` writes."),
+  baseline: flag("baseline").describe("Whether the tests also run on the base commit."),
 } satisfies { [Key in keyof Settings]: z.ZodType<Settings[Key]> };
+
+const projectOnlyShape = {
+  holdout: command("holdout", "node /srv/holdout/check.js").describe(
+    "A second test command, whose text and output no agent sees.",
+  ),
+} satisfies { [Key in keyof ProjectOnly]: z.ZodType<ProjectOnly[Key]> };
+
+const wording: z.core.$ZodObjectParams = {
+  error: (issue) =>
+    issue.code === "unrecognized_keys"
+      ? issue.keys.slice(0, 5).map(unknownKeyMessage).join("\n")
+      : 'settings must be an object such as { "test": "npm test" }',
+};
 
 // The annotations keep `effort` a plain string, so that a `Settings` value fits wherever these are used.
 export const settingsPatchSchema: z.ZodType<Partial<Settings>, Partial<Settings>> = z
-  .strictObject(shape, {
-    error: (issue) =>
-      issue.code === "unrecognized_keys"
-        ? issue.keys.slice(0, 5).map(unknownKeyMessage).join("\n")
-        : 'settings must be an object such as { "test": "npm test" }',
-  })
+  .strictObject(shape, wording)
+  .partial();
+
+export const projectSettingsSchema: z.ZodType<ProjectSettings, ProjectSettings> = z
+  .strictObject({ ...shape, ...projectOnlyShape }, wording)
   .partial();
 
 /** Resolved settings. Not strict, so that a client can read a task from a newer daemon. */

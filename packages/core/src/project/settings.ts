@@ -19,12 +19,22 @@ export type Settings = {
   shell: "project" | "any";
   allow: string[];
   deny: DenyRule[];
+  protect: string[];
+  report: string | null;
+  baseline: boolean;
 };
 
 export type DenyRule = { command: string; reason: string };
 
 /** What one source says: a task's options, a project's record, shonin.toml or detection. */
 export type SettingsPatch = Partial<Settings>;
+
+/** What only a project's record may hold. None of it is copied to a task, where an agent could read it. */
+export type ProjectOnly = { holdout: string | false };
+
+export type ProjectSettings = SettingsPatch & Partial<ProjectOnly>;
+
+export const projectOnlyKeys: (keyof ProjectOnly)[] = ["holdout"];
 
 export const defaultSettings: Settings = {
   test: false,
@@ -46,4 +56,7 @@ export const defaultSettings: Settings = {
   shell: "project",
   allow: [],
   deny: [],
+  protect: [],
+  report: null,
+  baseline: true,
 };

@@ -33,6 +33,9 @@ const entries: { [Key in keyof Settings]: Entry<Key> } = {
     note: "Commands that the agent may not run, each with the reason that it is given.",
     example: [{ command: "stryker run", reason: "mutation tests run in CI" }],
   },
+  protect: { note: "More globs of tests and runner configuration, for the audit.", example: ["checks/**"] },
+  report: { note: "A JUnit XML file that the test command writes.", example: "junit.xml" },
+  baseline: { note: "Whether the tests also run on the base commit, while the plan is written." },
 };
 
 const header = "# Settings for shonin. Tasks read this file from their base commit, so commit each change.";

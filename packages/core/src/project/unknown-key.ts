@@ -1,8 +1,10 @@
-import { defaultSettings } from "./settings.ts";
+import { defaultSettings, projectOnlyKeys } from "./settings.ts";
 
 const keys = Object.keys(defaultSettings);
 
 export function unknownKeyMessage(key: string): string {
+  if (projectOnlyKeys.some((name) => name === key))
+    return `${key} belongs in the project's record, where no agent or task can read or change it; set it with \`shonin project set\``;
   const suggestion = closestKey(key);
   const fix = suggestion ? `did you mean "${suggestion}"?` : `the settings are ${keys.join(", ")}`;
   return `${JSON.stringify(key.slice(0, 60))} is not a setting; ${fix}`;

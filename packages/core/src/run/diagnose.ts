@@ -1,4 +1,4 @@
-import type { TestRun } from "../api/task.ts";
+import type { TestRun } from "../api/test-run.ts";
 import { formatDuration, formatSize } from "../project/units.ts";
 import type { Limits, RunResult } from "./result.ts";
 

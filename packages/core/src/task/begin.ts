@@ -1,4 +1,5 @@
 import type { Change, Stamp } from "../api/events.ts";
+import { askForBaseline } from "./checks.ts";
 import type { Machine, TaskRecord } from "./record.ts";
 
 export type Created = Extract<Change, { type: "created" }>;
@@ -7,6 +8,7 @@ export const nothingSpent: Machine["spent"] = { attempts: 0, identicalFailures: 
 
 /** A task, from its first event. */
 export function begin(event: Created & Stamp): TaskRecord {
+  const { baseline, asked } = askForBaseline(event.settings, event);
   return {
     id: event.taskId,
     project: event.project,
@@ -23,7 +25,12 @@ export function begin(event: Created & Stamp): TaskRecord {
     branch: null,
     commit: null,
     testRuns: [],
+    baseline,
+    audit: null,
+    auditRuns: [],
     findings: [],
+    proof: null,
+    recheck: null,
     verification: null,
     settings: event.settings,
     sources: event.sources,
@@ -44,6 +51,8 @@ export function begin(event: Created & Stamp): TaskRecord {
       spent: nothingSpent,
       checked: null,
       pushed: null,
+      failedTrees: {},
+      checks: { baseline: asked, proof: null, recheck: null },
     },
   };
 }

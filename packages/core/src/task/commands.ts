@@ -1,18 +1,32 @@
-import type { Failure } from "../api/events.ts";
-import type { Parked, Task, TestRun } from "../api/task.ts";
+import type { Change, Failure } from "../api/events.ts";
+import type { Parked, Task } from "../api/task.ts";
+import type { TestRun } from "../api/test-run.ts";
 import type { SettingsPatch } from "../project/settings.ts";
+import type { Check } from "./checks.ts";
 
-export type Command = Decision | Claim | (Report & { token: number });
+export type Command = Decision | Claim | CheckResult | (Report & { token: number });
 
 /** What a person can do. */
 export type Decision = { by: string } & (
   | { type: "approve"; planHash: string; settings?: SettingsPatch }
   | { type: "revise"; note: string }
   | { type: "reply"; text?: string; settings?: SettingsPatch }
+  | { type: "accept"; commit: string }
+  | { type: "recheck" }
   | { type: "cancel" }
 );
 
 export type Claim = { type: "claim"; ticket: number; worker: string };
+
+export type CheckResult = {
+  type: "report_check";
+  check: Check;
+  /** Of the event that asked for it. */
+  seq: number;
+  result: Extract<Change, { type: `${Check}_finished` }>;
+};
+
+export type Audited = Omit<Extract<Change, { type: "audited" }>, "type">;
 
 /** What the holder of a lease can say. */
 export type Report = Progress | StepResult;
@@ -28,7 +42,8 @@ export type Progress =
 export type StepResult =
   | { type: "propose_plan"; text: string; hash: string }
   | { type: "finish_attempt" }
-  | { type: "report_tests"; run: TestRun; failure: Failure | null; setupProblem: string | null }
+  | { type: "report_pass"; run: TestRun; audited: Audited }
+  | { type: "report_failure"; run: TestRun; failure: Failure; setupProblem: string | null }
   | { type: "finish_self_check" }
   | { type: "deliver"; branch: string; commit: string }
   | { type: "wait_for_rate_limit"; until: string }

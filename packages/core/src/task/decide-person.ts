@@ -1,5 +1,6 @@
 import type { Change } from "../api/events.ts";
 import type { SettingsPatch } from "../project/settings.ts";
+import { readVerification } from "../verification/read.ts";
 import { type Decision, Refusal } from "./commands.ts";
 import type { TaskRecord } from "./record.ts";
 
@@ -28,6 +29,24 @@ export function decideForPerson(task: TaskRecord, decision: Decision): Change[] 
       return [...changes, { type: "replied", text: decision.text ?? null, by }];
     }
 
+    case "accept": {
+      const { commit } = decision;
+      requireFindings(task, commit);
+      const verification = readVerification({ kind: "server" }, commit, task.testRuns);
+      return [
+        { type: "findings_accepted", commit, by },
+        { type: "checked", verification },
+      ];
+    }
+
+    case "recheck":
+      if (task.verification?.kind !== "server") {
+        const cause =
+          task.state === "done" ? "the server ran no tests on it" : `its state is ${task.state}, not done`;
+        throw new Refusal(`Task ${task.id} has no passing run to recheck: ${cause}.`);
+      }
+      return task.machine.checks.recheck ? [] : [{ type: "recheck_requested", by }];
+
     case "cancel":
       if (task.state === "done") {
         throw new Refusal(
@@ -43,6 +62,17 @@ function requireGate(task: TaskRecord, verb: string): void {
   throw new Refusal(
     `Task ${task.id} has no plan to ${verb}: its state is ${task.state}, not awaiting_approval.`,
   );
+}
+
+function requireFindings(task: TaskRecord, commit: string): void {
+  if (task.parked?.reason !== "evidence" || task.findings.length === 0) {
+    const place = task.parked ? `it is parked for ${task.parked.reason}` : `its state is ${task.state}`;
+    throw new Refusal(`Task ${task.id} has no findings to accept: ${place}.`);
+  }
+  if (commit !== task.commit)
+    throw new Refusal(
+      `The findings are about commit ${task.commit}. Look at that one, and accept it by its full id.`,
+    );
 }
 
 function requireListener(task: TaskRecord, saysSomething: boolean): void {

@@ -1,6 +1,7 @@
 import type { Change } from "../api/events.ts";
+import { baselineObstacle } from "./checks.ts";
 import { type Claim, Refusal, type Report } from "./commands.ts";
-import { budgetSpent, decideAfterTests, nothingChanged } from "./loop.ts";
+import { budgetSpent, decideAfterFailure, decideAfterPass, nothingChanged } from "./loop.ts";
 import { nextStep } from "./next-step.ts";
 import type { TaskRecord } from "./record.ts";
 import { agentSteps, type Step } from "./states.ts";
@@ -11,7 +12,8 @@ const senders: Partial<Record<Report["type"], Step[]>> = {
   propose_plan: ["plan"],
   record_snapshot: ["implement", "self_check"],
   finish_attempt: ["implement"],
-  report_tests: ["verify"],
+  report_pass: ["verify"],
+  report_failure: ["verify"],
   finish_self_check: ["self_check"],
   deliver: ["deliver"],
 };
@@ -22,6 +24,8 @@ export function decideClaim(task: TaskRecord, { ticket, worker }: Claim): Change
   const costsMoney = agentSteps.includes(next.step);
   if (costsMoney && (task.costUsd ?? 0) >= task.settings.budgetUsd)
     return [{ type: "parked", ...budgetSpent(task) }];
+  const obstacle = baselineObstacle(task);
+  if (obstacle) return [{ type: "parked", ...obstacle }];
   return [{ type: "step_started", step: next.step, token: ticket, worker }];
 }
 
@@ -60,8 +64,11 @@ export function decideForStep(task: TaskRecord, report: Report & { token: number
       if (!snapshot) throw new Refusal("An attempt ends with a snapshot, and there is none.");
       return [{ type: "implemented", attempt: task.attempts + 1 }];
 
-    case "report_tests":
-      return decideAfterTests(task, report);
+    case "report_pass":
+      return decideAfterPass(task, report);
+
+    case "report_failure":
+      return decideAfterFailure(task, report);
 
     case "finish_self_check":
       if (snapshot?.isEmpty) return [{ type: "parked", ...nothingChanged }];

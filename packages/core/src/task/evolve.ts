@@ -1,22 +1,30 @@
 import type { Change, Stamp } from "../api/events.ts";
-import type { Parked, Task } from "../api/task.ts";
+import type { Parked } from "../api/task.ts";
 import { patchSettings } from "../project/resolve.ts";
 import type { Settings } from "../project/settings.ts";
 import { readVerification } from "../verification/read.ts";
 import { nothingSpent } from "./begin.ts";
+import { awaitsBaseline, baselineKeys } from "./checks.ts";
+import { consequenceOf, evidenceUpdate, voidEvidence } from "./evolve-evidence.ts";
 import { countIdenticalFailures } from "./loop.ts";
-import type { Machine, TaskRecord } from "./record.ts";
+import type { Machine, TaskRecord, Update } from "./record.ts";
 import { type Step, stateDuring } from "./states.ts";
 
 type Event = Change & Stamp;
-type Update = Partial<Task> & { machine?: Partial<Machine> };
 
 /** The task after one more event. An event of a type that this version does not know changes nothing. */
 export function evolve(task: TaskRecord, event: Event): TaskRecord {
-  const update = updateFor(task, event);
+  const update = updateFor(task, event) ?? evidenceUpdate(task, event);
   if (!update) return task;
-  const machine = { ...task.machine, ...update.machine };
-  return { ...task, ...update, updatedAt: event.at, seq: event.seq, machine };
+  const updated = apply(task, update);
+  const next = apply(updated, consequenceOf(updated, event));
+  const otherWait = next.waiting?.for === "baseline" ? null : next.waiting;
+  const waiting = awaitsBaseline(next) ? { for: "baseline" as const, until: null } : otherWait;
+  return { ...next, waiting, updatedAt: event.at, seq: event.seq };
+}
+
+function apply(task: TaskRecord, update: Update): TaskRecord {
+  return { ...task, ...update, machine: { ...task.machine, ...update.machine } };
 }
 
 function updateFor(task: TaskRecord, event: Event): Update | null {
@@ -61,8 +69,10 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       const settings = patchSettings(task.settings, event.settings);
       const changed = Object.keys(event.settings).map((key) => [key, "task" as const]);
       const step = stateDuring[machine.step] === "verifying" ? checkingStep(settings) : machine.step;
+      // Under other commands or limits, a pass after a failure is no sign of flakiness.
+      const failedTrees = baselineKeys.some((key) => key in event.settings) ? {} : machine.failedTrees;
       const sources = { ...task.sources, ...Object.fromEntries(changed) };
-      return { settings, sources, verification: null, machine: { step, checked: null } };
+      return { settings, sources, verification: null, machine: { step, checked: null, failedTrees } };
     }
 
     case "snapshot_taken": {
@@ -83,7 +93,12 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
         ...machine.spent,
         identicalFailures: failure ? countIdenticalFailures(task, failure) : 0,
       };
-      return { testRuns: [...task.testRuns, event.run], machine: { lastFailure, spent } };
+      const hasRun = lastFailure && event.run.outcome !== "not_started";
+      const failedTrees = {
+        ...machine.failedTrees,
+        ...(hasRun && { [lastFailure.tree]: event.run.failedTests }),
+      };
+      return { testRuns: [...task.testRuns, event.run], machine: { lastFailure, spent, failedTrees } };
     }
     case "effort_raised":
       return { machine: { spent: { ...machine.spent, raisedEffort: event.effort } } };
@@ -118,10 +133,14 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       const notes = [...machine.notes];
       if (task.parked?.reason === "agent_error")
         notes.push({ kind: "stopped", text: task.parked.message, isNew: true });
+      if (task.parked?.reason === "evidence")
+        notes.push({ kind: "findings", text: listFindings(task), isNew: true });
       if (event.text !== null) notes.push({ kind: "reply", text: event.text, isNew: true });
+      const voided = step === "deliver" ? {} : voidEvidence(task);
       const checked = step === "deliver" ? machine.checked : null;
       return {
-        ...queue(task, step, { notes, checked, spent: nothingSpent }),
+        ...voided,
+        ...queue(task, step, { ...voided.machine, notes, checked, spent: nothingSpent }),
         verification: null,
         branch: null,
       };
@@ -158,6 +177,12 @@ function heard({ notes, lastFailure }: Machine): Partial<Machine> {
     notes: notes.map((note) => ({ ...note, isNew: false })),
     lastFailure: lastFailure && { ...lastFailure, isNew: false },
   };
+}
+
+function listFindings({ findings }: TaskRecord): string {
+  return findings
+    .flatMap(({ kind, message, tests }) => [`${kind}: ${message}`, ...tests.map((name) => `  ${name}`)])
+    .join("\n");
 }
 
 function checkingStep(settings: Settings): Step {

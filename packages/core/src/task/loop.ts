@@ -1,8 +1,10 @@
 import type { Change, Failure } from "../api/events.ts";
-import type { Parked, TestRun } from "../api/task.ts";
+import type { Parked } from "../api/task.ts";
+import type { TestRun } from "../api/test-run.ts";
 import { raiseEffort } from "../project/effort.ts";
+import { flaky } from "../verification/findings.ts";
 import { Refusal, type StepResult } from "./commands.ts";
-import type { TaskRecord } from "./record.ts";
+import type { Machine, TaskRecord } from "./record.ts";
 
 const stallAfter = 3;
 
@@ -11,26 +13,37 @@ export const nothingChanged: Parked = {
   message: "The agent said that it was done, but it changed no file.",
 };
 
-/** After a test run: deliver, try again, try harder, or ask a person. */
-export function decideAfterTests(
+/** After a passing run and its audit: deliver, or ask a person. */
+export function decideAfterPass(
   task: TaskRecord,
-  { run, failure, setupProblem }: Extract<StepResult, { type: "report_tests" }>,
+  { run, audited }: Extract<StepResult, { type: "report_pass" }>,
 ): Change[] {
-  const { snapshot } = task.machine;
-  if (run.commit !== snapshot?.commit || run.command !== task.settings.test) {
-    throw new Refusal("That run is not of this task's commit and test command.");
-  }
+  const snapshot = requireOwnRun(task, run);
+  if (run.outcome !== "passed" || run.exitCode !== 0) throw new Refusal("That run did not pass.");
+  const finished: Change = { type: "tests_finished", run, failure: null };
+  if (snapshot.isEmpty) return [finished, { type: "parked", ...nothingChanged }];
+
+  const failedBefore = task.machine.failedTrees[snapshot.tree];
+  const findings = failedBefore ? [...audited.findings, flaky(failedBefore)] : audited.findings;
+  const { command, commit } = run;
+  const next: Change =
+    findings.length > 0
+      ? { type: "parked", reason: "evidence", message: findings.map(({ message }) => message).join("\n") }
+      : { type: "checked", verification: { kind: "server", command, exitCode: 0, commit } };
+  return [finished, { type: "audited", ...audited, findings }, next];
+}
+
+/** After a run that did not pass: try again, try harder, or ask a person. */
+export function decideAfterFailure(
+  task: TaskRecord,
+  { run, failure, setupProblem }: Extract<StepResult, { type: "report_failure" }>,
+): Change[] {
+  requireOwnRun(task, run);
   const finished: Change = { type: "tests_finished", run, failure };
-  if (run.outcome === "passed" && run.exitCode === 0) {
-    if (snapshot.isEmpty) return [finished, { type: "parked", ...nothingChanged }];
-    const { command, commit } = run;
-    return [finished, { type: "checked", verification: { kind: "server", command, exitCode: 0, commit } }];
-  }
   // Running the step again has not helped, so what the person said with their reply is for the agent.
   const hasNote = task.machine.notes.some((note) => note.isNew);
   if (setupProblem !== null && !hasNote)
     return [finished, { type: "parked", reason: "setup", message: setupProblem }];
-  if (!failure) throw new Refusal("A run that did not pass must say how it failed.");
   return [finished, ...afterFailure(task, run, failure)];
 }
 
@@ -40,6 +53,11 @@ export function countIdenticalFailures({ machine }: TaskRecord, failure: Failure
 
 export function budgetSpent({ settings }: TaskRecord): Parked {
   return { reason: "budget", message: `The task has reached its budget of $${settings.budgetUsd}.` };
+}
+
+function requireOwnRun({ machine, settings }: TaskRecord, run: TestRun): NonNullable<Machine["snapshot"]> {
+  if (run.commit === machine.snapshot?.commit && run.command === settings.test) return machine.snapshot;
+  throw new Refusal("That run is not of this task's commit and test command.");
 }
 
 function afterFailure(task: TaskRecord, run: TestRun, failure: Failure): Change[] {
@@ -62,7 +80,13 @@ function afterFailure(task: TaskRecord, run: TestRun, failure: Failure): Change[
 
   const effort = raiseEffort(task.settings.effort);
   if (spent.raisedEffort !== null || effort === task.settings.effort) {
-    return park("stalled", `The same failure came back ${identical} times in a row.`);
+    return park("stalled", `The same failure came back ${identical} times in a row.${inherited(task, run)}`);
   }
   return [{ type: "effort_raised", effort }, { type: "handed_back" }];
+}
+
+function inherited({ baseline }: TaskRecord, { failedTests }: TestRun): string {
+  const onBase = baseline?.run?.failedTests ?? [];
+  const isOld = failedTests.length > 0 && failedTests.every((name) => onBase.includes(name));
+  return isOld ? " Those tests fail on the base commit too." : "";
 }

@@ -52,7 +52,7 @@ describe("the loop", () => {
   test("an unchanged failing tree is tested once more", () => {
     const failedOnce = () => drive().approved().attempt("a").tests("x").attempt("a");
     expect(failedOnce().tests("x").task.parked.reason).toBe("no_change");
-    expect(nextStep(failedOnce().tests(null).task).step).toBe("deliver");
+    expect(failedOnce().tests(null).task.findings).toMatchObject([{ kind: "flaky" }]);
   });
 
   test("an empty diff parks, whether tests pass or the agent checks itself", () => {

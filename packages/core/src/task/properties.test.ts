@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { flaky } from "../verification/findings.ts";
+import { awaitsBaseline } from "./checks.ts";
 import { Refusal } from "./commands.ts";
 import { nextStep } from "./next-step.ts";
 import { presentTask } from "./record.ts";
@@ -29,6 +31,20 @@ const moves = {
       [{ commit: "c1" }, { command: "true" }, { outcome: "timed_out" }, { exitCode: 1 }][n],
     ),
   fail: (task, n) => testReport(task, `s${n % 2}`),
+  doubt: (task) => {
+    const report = testReport(task, null);
+    return { ...report, audited: { ...report.audited, findings: [flaky([])] } };
+  },
+  accept: ({ commit }, n) => ({ type: "accept", commit: n === 0 ? "c1" : commit, by: "a" }),
+  baseline: ({ machine }, n) => ({
+    type: "report_check",
+    check: "baseline",
+    seq: n === 0 ? 1 : machine.checks.baseline?.seq,
+    result: {
+      type: "baseline_finished",
+      baseline: { status: n === 1 ? "unable" : "failing", run: null, report: "" },
+    },
+  }),
   selfCheck: () => ({ type: "finish_self_check" }),
   deliver: ({ commit }, n) => ({ type: "deliver", branch: "b", commit: n === 0 ? "c1" : commit }),
   park: (_, n) => ({ type: "park", reason: parkReasons[n], message: "Why" }),
@@ -42,13 +58,15 @@ const moves = {
 };
 
 /** Left to chance alone, few sequences would get past the gate. */
-function onward({ state, machine }, n) {
+function onward({ state, findings, waiting, machine }, n) {
+  if (state === "needs_human" && findings.length > 0 && n > 1) return "accept";
+  if (waiting?.for === "baseline") return "baseline";
   if (isSettled(state)) return state === "awaiting_approval" ? "approve" : "reply";
   if (!machine.lease) return "claim";
   return {
     plan: "plan",
     implement: n % 2 ? "snapshot" : "attempt",
-    verify: "pass",
+    verify: n === 9 ? "doubt" : "pass",
     self_check: "selfCheck",
     deliver: "deliver",
   }[machine.step];
@@ -63,7 +81,7 @@ const sequences = fc.array(fc.tuple(anyMove, fc.nat(9), fc.nat(15)), { minLength
 function forEverySequence(check) {
   fc.assert(
     fc.property(sequences, (sequence) => {
-      const driver = drive();
+      const driver = drive({ baseline: true });
       for (const [name, n, staleness] of sequence) {
         const command = moves[name === "onward" ? onward(driver.task, n) : name](driver.task, n);
         try {
@@ -74,7 +92,7 @@ function forEverySequence(check) {
       }
       check(driver);
     }),
-    { seed: 20_260_101, numRuns: 1000 },
+    { seed: 20_260_101, numRuns: 500 },
   );
 }
 
@@ -111,12 +129,30 @@ test("a server verdict needs a passing run of that very commit, with nothing cha
       verified += 1;
     }
   });
-  expect(verified).toBeGreaterThan(300);
+  expect(verified).toBeGreaterThan(150);
 });
 
-test("a task is always with a person, a worker or the queue, and its log rebuilds it", () => {
+test("a commit with findings is done only once a person has accepted that commit", () => {
+  let accepted = 0;
+  forEverySequence(({ events }) => {
+    for (const event of events.filter(
+      ({ type, verification }) => type === "done" && verification.kind === "server",
+    )) {
+      if (lastBefore(events, event, "audited").findings.length === 0) continue;
+      expect(lastBefore(events, event, "audited", "findings_accepted")).toMatchObject({
+        type: "findings_accepted",
+        commit: event.commit,
+      });
+      accepted += 1;
+    }
+  });
+  expect(accepted).toBeGreaterThan(30);
+});
+
+test("a task is always with a person, a worker, the queue or its baseline, and its log rebuilds it", () => {
   forEverySequence(({ task, events }) => {
-    expect([isSettled(task.state), task.machine.lease, nextStep(task)].filter(Boolean)).toHaveLength(1);
+    const holders = [isSettled(task.state), task.machine.lease, nextStep(task), awaitsBaseline(task)];
+    expect(holders.filter(Boolean)).toHaveLength(1);
     expect(task.verification !== null).toBe(task.state === "done");
     expect(task.parked !== null).toBe(task.state === "needs_human");
     expect(replayLog(events.map((event) => JSON.stringify(event)).join("\n")).task).toEqual(

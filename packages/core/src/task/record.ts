@@ -1,5 +1,6 @@
 import type { Failure } from "../api/events.ts";
 import type { Task, Verification } from "../api/task.ts";
+import type { Asked, Check } from "./checks.ts";
 import type { Step } from "./states.ts";
 
 /** A task as clients see it, with what the state machine needs besides. */
@@ -16,7 +17,7 @@ export type Machine = {
   interruption: "released" | "lost" | null;
   conversation: { id: string; costUsd: number } | null;
   /** What the agent is to be told, oldest first: people's words, and why a turn was stopped. */
-  notes: { kind: "revision" | "reply" | "stopped"; text: string; isNew: boolean }[];
+  notes: { kind: "revision" | "reply" | "stopped" | "findings"; text: string; isNew: boolean }[];
   snapshot: { commit: string; tree: string; isEmpty: boolean } | null;
   lastFailure: (Failure & { tree: string; isNew: boolean }) | null;
   /** What the task has used since a person last replied. */
@@ -25,7 +26,13 @@ export type Machine = {
   checked: Verification | null;
   /** What was last pushed, which a later delivery may replace. */
   pushed: { branch: string; commit: string } | null;
+  /** The trees that have failed under the present settings, each with its failing tests. */
+  failedTrees: Record<string, string[]>;
+  checks: Record<Check, Asked | null>;
 };
+
+/** What one event changes. */
+export type Update = Partial<Task> & { machine?: Partial<Machine> };
 
 export function presentTask({ machine: _machine, ...task }: TaskRecord): Task {
   return task;

@@ -8,10 +8,12 @@ const maxLineBytes = 1000;
 
 /** A run that did not pass, for an agent or a person, in at most `maxBytes`. */
 export function describeRun(
-  run: { summary: string; command: string; output: string },
+  run: { summary: string; command: string; output: string; failedTests?: string[] },
   maxBytes: number,
 ): string {
-  const heading = `${run.summary}\n$ ${cutMiddle(run.command, 500)}\n`;
+  const names = (run.failedTests ?? []).map((name) => `  ${name}\n`);
+  const failed = names.length > 0 ? `Failed:\n${takeLines(names, maxBytes / 8).join("")}` : "";
+  const heading = `${run.summary}\n${failed}$ ${cutMiddle(run.command, 500)}\n`;
   return heading + (excerptFailures(run.output, maxBytes - byteLength(heading)) || "(no output)");
 }
 

@@ -1,4 +1,5 @@
-import type { TestRun, Verification } from "../api/task.ts";
+import type { Verification } from "../api/task.ts";
+import type { TestRun } from "../api/test-run.ts";
 
 /**
  * Reads a log's verdict on `commit`. It is `server` only if the same log holds the passing run;

@@ -16,7 +16,7 @@ export function drive(settings = {}) {
     prompt: "Fix the dates",
     by: "admin",
     base: { ref: "main", commit: "base" },
-    settings: { ...defaultSettings, test: "npm test", ...settings },
+    settings: { ...defaultSettings, test: "npm test", baseline: false, ...settings },
     sources: {},
     notices: [],
   };
@@ -52,7 +52,7 @@ export function drive(settings = {}) {
 export function testReport(task, signature, more = {}) {
   const [outcome, exitCode] = signature === null ? ["passed", 0] : ["failed", 1];
   return {
-    type: "report_tests",
+    type: signature === null ? "report_pass" : "report_failure",
     run: {
       commit: task.commit,
       command: task.settings.test,
@@ -64,9 +64,23 @@ export function testReport(task, signature, more = {}) {
       capBytes: 1024,
       durationMs: 1,
       summary: "They ended.",
+      counts: null,
+      failedTests: [],
       ...more,
     },
     failure: signature === null ? null : { signature, report: `Failure ${signature}` },
     setupProblem: null,
+    audited: {
+      audit: {
+        commit: task.commit,
+        testEdits: "none",
+        comparedWithBaseline: false,
+        holdout: "none",
+        editedSettings: [],
+      },
+      runs: [],
+      findings: [],
+      proof: { status: "pending", failed: null },
+    },
   };
 }
