@@ -5,6 +5,7 @@ import { bundle } from "./bundle.mjs";
 import { cacheFolder, fingerprint, root, whenStale } from "./cache.mjs";
 import { databaseTemplate, ensureDatabaseTemplate } from "./database-template.mjs";
 import { licenceNotices } from "./licences.mjs";
+import { buildPage } from "./page.mjs";
 
 const dist = join(root, "dist");
 
@@ -23,9 +24,13 @@ await whenStale(dist, fingerprint(inputs()), async () => {
 
 /** @param {string} folder */
 async function buildInto(folder) {
-  const [bundled] = await Promise.all([bundle(folder), ensureDatabaseTemplate()]);
+  const [bundled, inPage] = await Promise.all([
+    bundle(folder),
+    buildPage(join(folder, "page")),
+    ensureDatabaseTemplate(),
+  ]);
   await makeExecutable(join(folder, "shonin.js"));
-  await writeFile(join(folder, "THIRD-PARTY-NOTICES.txt"), licenceNotices(bundled));
+  await writeFile(join(folder, "THIRD-PARTY-NOTICES.txt"), licenceNotices([...bundled, ...inPage]));
   // PGlite looks for these beside its own code. It starts to read initdb.wasm even when it has no use for it.
   for (const file of ["pglite.wasm", "pglite.data", "initdb.wasm"]) {
     await cp(join(root, "node_modules/@electric-sql/pglite/dist", file), join(folder, file));
@@ -49,8 +54,8 @@ function inputs() {
   const sources = ["apps", "packages"].flatMap((group) =>
     readdirSync(join(root, group)).map((name) => join(group, name, "src")),
   );
-  return ["package.json", "package-lock.json", "tsconfig.json"]
-    .concat([...sources, "apps/daemon/migrations", "scripts"].flatMap(filesIn))
+  return ["package.json", "package-lock.json", "tsconfig.json", "apps/web/index.html"]
+    .concat([...sources, "apps/daemon/migrations", "apps/web/public", "scripts"].flatMap(filesIn))
     .filter((file) => !/\.test\.ts$|\/testing\//.test(file));
 }
 

@@ -28,6 +28,13 @@ CREATE TABLE "shonin"."projects" (
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "shonin"."sessions" (
+	"hash" text PRIMARY KEY NOT NULL,
+	"token_id" text NOT NULL,
+	"kind" text NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "shonin"."snapshots" (
 	"task_id" text NOT NULL,
 	"commit" text NOT NULL,
@@ -66,6 +73,7 @@ CREATE TABLE "shonin"."workers" (
 );
 --> statement-breakpoint
 ALTER TABLE "shonin"."events" ADD CONSTRAINT "events_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "shonin"."sessions" ADD CONSTRAINT "sessions_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "shonin"."tokens"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."snapshots" ADD CONSTRAINT "snapshots_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."tasks" ADD CONSTRAINT "tasks_project_projects_id_fk" FOREIGN KEY ("project") REFERENCES "shonin"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "events_by_position" ON "shonin"."events" USING btree ("position") WHERE position is not null;--> statement-breakpoint

@@ -10,6 +10,8 @@ export const databaseTemplate: string = locate(
   isBundled ? "./database-template.tgz" : "../../../.cache/database-template.tgz",
 );
 
+export const pageFolder: string = locate(isBundled ? "./page" : "../../../dist/page");
+
 export const spawnerProgram: string = locate(
   isBundled ? "./spawner-process.mjs" : "./git/spawner-process.mjs",
 );

@@ -1,7 +1,16 @@
 import type { EndFrame, LifecycleEvent, TaskEvent } from "@shonin/core/api/events";
 import type { Receipt } from "@shonin/core/api/receipt";
 import type { Approve, CreateProject, CreateTask, Reply, UpdateProject } from "@shonin/core/api/requests";
-import type { DryRun, Health, Page, Project, Snapshot, Status } from "@shonin/core/api/responses";
+import type {
+  Caller,
+  DryRun,
+  Health,
+  Page,
+  Project,
+  SignInLink,
+  Snapshot,
+  Status,
+} from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
 import { type Connection, type Request, send } from "./request.ts";
 import { type FollowOptions, follow } from "./stream.ts";
@@ -21,6 +30,13 @@ export function createClient(connection: Connection) {
   return {
     health: (): Promise<Health> => get("/healthz"),
     status: (): Promise<Status> => get("/v1/status"),
+
+    /** Null if the token or cookie is missing or not valid. */
+    whoAmI: (): Promise<Caller | null> => get("/v1/session"),
+    createSignInLink: (): Promise<SignInLink> => post("/v1/session/links", {}),
+    /** These two set and clear a browser's cookie. */
+    signIn: (token: string): Promise<Caller> => post("/sign-in", { token }),
+    signOut: (): Promise<Response> => send(connection, { method: "DELETE", path: "/v1/session" }),
 
     listProjects: (query?: PageQuery & { repo?: string }): Promise<Page<Project>> =>
       get("/v1/projects", query),

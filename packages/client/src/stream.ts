@@ -2,8 +2,8 @@ import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { ApiError, type Connection, type Request, send } from "./request.ts";
 
 export type FollowOptions = {
-  /** The last `seq` already seen. */
-  after?: number;
+  /** The last `seq` already seen. The stream of all tasks also takes "now". */
+  after?: number | "now";
   signal?: AbortSignal;
   /** Called when the connection is lost, and when it is made or back. */
   onConnection?: (isConnected: boolean) => void;

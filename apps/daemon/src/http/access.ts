@@ -2,8 +2,10 @@ import { isIP } from "node:net";
 import { hostname } from "node:os";
 import type { FastifyRequest } from "fastify";
 import type { Services } from "../services.ts";
+import { findSessionCaller } from "../store/sessions.ts";
 import { findCaller } from "../store/tokens.ts";
 import type { App } from "./app.ts";
+import { readSessionCookie } from "./cookie.ts";
 import { HttpProblem } from "./problems.ts";
 
 const loopbackNames = ["localhost", "127.0.0.1", "[::1]"];
@@ -46,8 +48,10 @@ export function guardAccess(app: App, { db, env }: Services, boundHost: string):
     if (request.routeOptions.config.isPublic) return;
 
     const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    const caller = token === undefined ? undefined : await findCaller(db, token);
+    const secret = readSessionCookie(request);
+    const caller = token ? await findCaller(db, token) : secret && (await findSessionCaller(db, secret));
     if (!caller) {
+      if (request.routeOptions.config.isOptional) return;
       reply.header("www-authenticate", "Bearer");
       const cause = token === undefined ? "This needs a token" : "That token is not valid";
       throw new HttpProblem(

@@ -1,7 +1,7 @@
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import type { Caller } from "@shonin/core/api/responses";
 import type { FastifyBaseLogger, FastifyInstance } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
-import type { Caller } from "../store/tokens.ts";
 
 /** Fastify, with each route's types taken from its zod schemas. */
 export type App = FastifyInstance<
@@ -21,5 +21,7 @@ declare module "fastify" {
   interface FastifyContextConfig {
     /** A route needs a token unless it says this. */
     isPublic?: boolean;
+    /** It also answers without a token, and then has no caller. */
+    isOptional?: boolean;
   }
 }

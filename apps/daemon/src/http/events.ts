@@ -5,13 +5,13 @@ import {
   lifecycleEventSchema,
   outputEventSchema,
 } from "@shonin/core/api/events";
-import { idSchema, streamQuerySchema, taskStreamQuerySchema } from "@shonin/core/api/requests";
+import { allStreamQuerySchema, idSchema, taskStreamQuerySchema } from "@shonin/core/api/requests";
 import { isFinished, isSettled } from "@shonin/core/task/states";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Db } from "../database/database.ts";
 import type { Services } from "../services.ts";
-import { readTaskEvents } from "../store/log.ts";
+import { lastPosition, readTaskEvents } from "../store/log.ts";
 import { findTask, readLogEnd } from "../store/tasks.ts";
 import type { App } from "./app.ts";
 import { createFeeds } from "./feeds.ts";
@@ -57,13 +57,14 @@ export function eventRoutes(app: App, { db, news, log }: Services): void {
       schema: {
         summary: "The lifecycle events of all tasks: replayed, then live",
         description: "Here `seq` counts across tasks, in commit order, and `taskSeq` counts within the task.",
-        querystring: streamQuerySchema,
+        querystring: allStreamQuerySchema,
         response: { 200: content(streamType, "The data of each frame.", lifecycleEventSchema) },
       },
     },
     async (request, reply) => {
-      const after = resumePoint(request, request.query.after);
-      await streamFeed(reply, log, feeds.join(null), after, () => null);
+      const { after } = request.query;
+      const start = resumePoint(request, after === "now" ? await lastPosition(db) : after);
+      await streamFeed(reply, log, feeds.join(null), start, () => null);
     },
   );
 

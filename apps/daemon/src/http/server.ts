@@ -11,9 +11,11 @@ import type { App } from "./app.ts";
 import { decisionRoutes } from "./decisions.ts";
 import { eventRoutes } from "./events.ts";
 import { describeRoutes } from "./openapi.ts";
+import { pageRoutes } from "./page.ts";
 import { answerWithProblems, sendProblem } from "./problems.ts";
 import { projectRoutes } from "./projects.ts";
 import { receiptRoutes } from "./receipt.ts";
+import { sessionRoutes } from "./sessions.ts";
 import { snapshotRoutes } from "./snapshots.ts";
 import { statusRoutes } from "./status.ts";
 import { taskRoutes } from "./tasks.ts";
@@ -42,8 +44,16 @@ export async function startServer(
   await describeRoutes(app);
 
   for (const routes of [statusRoutes, taskRoutes]) routes(app, services, options.containment);
-  for (const routes of [projectRoutes, decisionRoutes, snapshotRoutes, receiptRoutes, eventRoutes])
+  for (const routes of [
+    sessionRoutes,
+    projectRoutes,
+    decisionRoutes,
+    snapshotRoutes,
+    receiptRoutes,
+    eventRoutes,
+  ])
     routes(app, services);
+  await pageRoutes(app);
 
   await listen(app, options);
   return { url: localUrl(app.server.address() as AddressInfo), close: () => app.close() };

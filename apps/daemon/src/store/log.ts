@@ -78,6 +78,11 @@ export async function readLifecycleEvents(db: Db, after: number): Promise<Stored
   }));
 }
 
+export async function lastPosition(db: Db): Promise<number> {
+  const [counter] = await db.select().from(counters).where(eq(counters.name, "lifecycle"));
+  return counter?.value ?? 0;
+}
+
 /** Some readers of JSON Lines also split on these three characters, which JSON lets stand. */
 function toLine(event: object): string {
   return JSON.stringify(event).replace(

@@ -115,6 +115,16 @@ export const tokens = shonin.table("tokens", {
   createdAt: moment("created_at").notNull().defaultNow(),
 });
 
+/** What a browser holds in place of a token: a one-time link, and the cookie that it becomes. */
+export const sessions = shonin.table("sessions", {
+  hash: text("hash").primaryKey(),
+  tokenId: text("token_id")
+    .notNull()
+    .references(() => tokens.id),
+  kind: text("kind").$type<"link" | "cookie">().notNull(),
+  expiresAt: moment("expires_at").notNull(),
+});
+
 export const workers = shonin.table("workers", {
   id: text("id").primaryKey(),
   seenAt: moment("seen_at").notNull(),

@@ -1,10 +1,11 @@
 import { createHash, randomBytes } from "node:crypto";
+import type { Caller } from "@shonin/core/api/responses";
 import { eq } from "drizzle-orm";
 import type { Db } from "../database/database.ts";
 import { newId } from "./ids.ts";
 import { tokens } from "./schema.ts";
 
-export type Caller = { id: string; name: string };
+export const callerFields = { id: tokens.id, name: tokens.name };
 
 export function newToken(): string {
   return `shonin_${randomBytes(32).toString("base64url")}`;
@@ -19,13 +20,13 @@ export async function saveToken(db: Db, name: string, token: string): Promise<vo
 
 export async function findCaller(db: Db, token: string): Promise<Caller | undefined> {
   const [caller] = await db
-    .select({ id: tokens.id, name: tokens.name })
+    .select(callerFields)
     .from(tokens)
     .where(eq(tokens.hash, hashOf(token)));
   return caller;
 }
 
 /** A token is 256 random bits, so a fast hash is enough. */
-function hashOf(token: string): string {
+export function hashOf(token: string): string {
   return createHash("sha256").update(token).digest("hex");
 }

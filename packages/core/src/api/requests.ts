@@ -52,6 +52,8 @@ export const acceptSchema = z.strictObject({
 });
 export const emptySchema = z.strictObject({}).nullish();
 
+export const signInSchema = z.strictObject({ token: z.string().max(200) });
+
 export const idSchema = z.object({ id: label("id", 100) });
 
 export const pageQuerySchema = z.object({
@@ -75,8 +77,15 @@ export const snapshotQuerySchema = z.object({
     .describe("One of the task's snapshots, or its prefix. Default: the latest."),
 });
 
-export const streamQuerySchema = z.object({
+const streamQuerySchema = z.object({
   after: z.coerce.number().int().min(0).optional().describe("`Last-Event-ID` wins over this."),
+});
+
+export const allStreamQuerySchema = z.object({
+  after: z
+    .union([z.literal("now"), z.coerce.number().int().min(0)], { error: 'after must be a number or "now"' })
+    .optional()
+    .describe("`now` skips the replay. `Last-Event-ID` wins over this."),
 });
 
 export const taskStreamQuerySchema = streamQuerySchema.extend({

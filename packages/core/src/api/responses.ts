@@ -62,6 +62,13 @@ export const snapshotSchema = z
   })
   .meta({ id: "Snapshot" });
 
+export const callerSchema = z.object({ id: z.string(), name: z.string() }).meta({ id: "Caller" });
+
+export const signInLinkSchema = z.object({
+  path: z.string().describe("To open on this daemon. Add `&to=/tasks/ID` to land there."),
+  expiresInSeconds: z.int(),
+});
+
 export const healthSchema = z.object({ status: z.literal("ok"), version: z.string() });
 
 export const statusSchema = z
@@ -80,5 +87,7 @@ export type Problem = z.infer<typeof problemSchema>;
 export type Project = z.infer<typeof projectSchema>;
 export type DryRun = z.infer<typeof dryRunSchema>;
 export type Snapshot = z.infer<typeof snapshotSchema>;
+export type Caller = z.infer<typeof callerSchema>;
+export type SignInLink = z.infer<typeof signInLinkSchema>;
 export type Health = z.infer<typeof healthSchema>;
 export type Status = z.infer<typeof statusSchema>;

@@ -1,0 +1,86 @@
+import { emptySchema, signInSchema } from "@shonin/core/api/requests";
+import { callerSchema, signInLinkSchema } from "@shonin/core/api/responses";
+import type { FastifyReply } from "fastify";
+import { z } from "zod";
+import type { Services } from "../services.ts";
+import { closeSession, lifetimeSeconds, openSession } from "../store/sessions.ts";
+import { findCaller } from "../store/tokens.ts";
+import type { App } from "./app.ts";
+import { readSessionCookie, setSessionCookie } from "./cookie.ts";
+import { HttpProblem } from "./problems.ts";
+
+const linkQuery = z.object({
+  code: z.string().max(200),
+  to: z
+    .string()
+    .regex(/^(\/[\w-]+)*\/?$/)
+    .default("/"),
+});
+
+/** How a browser gets a cookie in place of a token. */
+export function sessionRoutes(app: App, { db, env }: Services): void {
+  const config = { isPublic: true };
+  const signIn = async (reply: FastifyReply, tokenId: string): Promise<void> =>
+    setSessionCookie(reply, await openSession(db, tokenId, "cookie"), env.SHONIN_PUBLIC_URL);
+
+  app.post(
+    "/v1/session/links",
+    {
+      schema: {
+        summary: "Make a link that signs a browser in, once",
+        body: emptySchema,
+        response: { 201: signInLinkSchema },
+      },
+    },
+    async ({ caller }, reply) => {
+      const path = `/sign-in?code=${await openSession(db, caller.id, "link")}`;
+      return reply.code(201).send({ path, expiresInSeconds: lifetimeSeconds.link });
+    },
+  );
+
+  app.get(
+    "/sign-in",
+    {
+      config,
+      exposeHeadRoute: false,
+      schema: { summary: "Trade a link for a cookie", querystring: linkQuery },
+    },
+    async ({ query }, reply) => {
+      const tokenId = await closeSession(db, query.code, "link");
+      if (tokenId === undefined) return reply.redirect("/?link=expired", 303);
+      await signIn(reply, tokenId);
+      return reply.redirect(query.to || "/", 303);
+    },
+  );
+
+  app.post(
+    "/sign-in",
+    {
+      config,
+      schema: { summary: "Trade a token for a cookie", body: signInSchema, response: { 200: callerSchema } },
+    },
+    async ({ body }, reply) => {
+      const caller = await findCaller(db, body.token.trim());
+      if (!caller)
+        throw new HttpProblem(401, "That token is not valid. Ask an admin for one, or run `shonin open`.");
+      await signIn(reply, caller.id);
+      return caller;
+    },
+  );
+
+  // A browser logs every 401 as an error, and a page that is signed out has made none.
+  app.get(
+    "/v1/session",
+    {
+      config: { isOptional: true },
+      schema: { summary: "Who is calling, or null", response: { 200: callerSchema.nullable() } },
+    },
+    ({ caller }) => caller ?? null,
+  );
+
+  app.delete("/v1/session", { schema: { summary: "Sign this browser out" } }, async (request, reply) => {
+    await closeSession(db, readSessionCookie(request) ?? "", "cookie");
+    setSessionCookie(reply, null, env.SHONIN_PUBLIC_URL);
+    return reply.code(204).send();
+  });
+}

@@ -1,0 +1,37 @@
+import type { Caller } from "@shonin/core/api/responses";
+import { and, eq, gt, lt, sql } from "drizzle-orm";
+import type { Db } from "../database/database.ts";
+import { sessions, tokens } from "./schema.ts";
+import { callerFields, hashOf, newToken } from "./tokens.ts";
+
+export type SessionKind = typeof sessions.$inferSelect.kind;
+
+export const lifetimeSeconds: Record<SessionKind, number> = { link: 120, cookie: 30 * 24 * 60 * 60 };
+
+/** Gives the secret, which is stored only as a hash. It stands for the token, and dies with it. */
+export async function openSession(db: Db, tokenId: string, kind: SessionKind): Promise<string> {
+  const secret = newToken();
+  await db.delete(sessions).where(lt(sessions.expiresAt, sql`now()`));
+  const expiresAt = sql`now() + make_interval(secs => ${lifetimeSeconds[kind]})`;
+  await db.insert(sessions).values({ hash: hashOf(secret), tokenId, kind, expiresAt });
+  return secret;
+}
+
+export async function findSessionCaller(db: Db, secret: string): Promise<Caller | undefined> {
+  const [caller] = await db
+    .select(callerFields)
+    .from(sessions)
+    .innerJoin(tokens, eq(tokens.id, sessions.tokenId))
+    .where(isLive(secret, "cookie"));
+  return caller;
+}
+
+/** Gives the id of its token, to only one of those who ask. */
+export async function closeSession(db: Db, secret: string, kind: SessionKind): Promise<string | undefined> {
+  const [closed] = await db.delete(sessions).where(isLive(secret, kind)).returning({ id: sessions.tokenId });
+  return closed?.id;
+}
+
+function isLive(secret: string, kind: SessionKind): ReturnType<typeof and> {
+  return and(eq(sessions.hash, hashOf(secret)), eq(sessions.kind, kind), gt(sessions.expiresAt, sql`now()`));
+}
