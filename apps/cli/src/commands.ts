@@ -15,6 +15,7 @@ export const commands: Record<string, Entry[]> = {
     ["demo", "See a whole task, with a scripted model and no account", () => import("./commands/demo.ts")],
   ],
   "Look at tasks": [
+    ["open", "Open the page in your browser, signed in", () => import("./commands/open.ts")],
     ["list", "List tasks, newest first", () => import("./commands/list.ts")],
     ["show", "Show a task's state, plan and verdict", () => import("./commands/show.ts")],
     ["watch", "Follow a task, and answer when it asks", () => import("./commands/watch.ts")],
