@@ -1,0 +1,81 @@
+import type { Task } from "@shonin/core/api/task";
+import { describeVerdict } from "@shonin/core/verification/verdict";
+import { type ReactNode, useState } from "react";
+import { client } from "../../../api/client.ts";
+import { Problem } from "../../../ui/problem.tsx";
+import { CopyButton } from "../parts/copy-button.tsx";
+import { useDecision } from "../use-decision.ts";
+import { Findings } from "./findings.tsx";
+import { ReplyForm } from "./reply-form.tsx";
+
+export function Done({ task }: { task: Task }): ReactNode {
+  const { tone, mark, sentence, notes } = describeVerdict(task);
+  const { decide, error } = useDecision(task.id);
+  const [isWriting, setWriting] = useState(false);
+  const checkout = `shonin checkout ${task.id}`;
+  return (
+    <section className="card task-attention" data-tone={tone} aria-label="Verdict">
+      <div className="stack padded">
+        <h2 className="verdict">
+          <span aria-hidden="true">{mark}</span>
+          <span>{withCode(sentence)}</span>
+        </h2>
+        {notes.length > 0 && (
+          <ul className="notes">
+            {notes.map((note, index) => (
+              <li key={index} className={note.tone}>
+                {note.tone === "caution" && <strong>Caution: </strong>}
+                {note.text}
+              </li>
+            ))}
+          </ul>
+        )}
+        {task.findings.length > 0 && (
+          <details>
+            <summary className="muted">What was accepted</summary>
+            <div className="stack">
+              <Findings findings={task.findings} />
+            </div>
+          </details>
+        )}
+      </div>
+      <div className="stack padded answer">
+        <p>
+          <span className="muted">Branch</span> <code>{task.branch}</code>
+        </p>
+        <div className="inline">
+          <code className="command">{checkout}</code>
+          <CopyButton label="Copy command" text={checkout} />
+          <div className="inline further">
+            <button
+              type="button"
+              className="button"
+              aria-expanded={isWriting}
+              onClick={() => setWriting(!isWriting)}
+            >
+              Ask for more
+            </button>
+            <button type="button" className="button" onClick={() => decide(() => client.recheck(task.id))}>
+              Recheck
+            </button>
+          </div>
+        </div>
+        <Problem error={error} />
+        {isWriting && <ReplyForm task={task} />}
+      </div>
+    </section>
+  );
+}
+
+/** The command may hold backticks itself, so only the outermost pair counts. */
+function withCode(sentence: string): ReactNode {
+  const [, before, code, after] = /^(.*?)`(.*)`(.*)$/s.exec(sentence) ?? [];
+  if (code === undefined) return sentence;
+  return (
+    <>
+      {before}
+      <code>{code}</code>
+      {after}
+    </>
+  );
+}

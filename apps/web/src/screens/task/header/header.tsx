@@ -1,0 +1,82 @@
+import type { Task } from "@shonin/core/api/task";
+import { describeCost } from "@shonin/core/task/advice";
+import { isFinished } from "@shonin/core/task/states";
+import { firstLine, inert } from "@shonin/core/text/clean";
+import { plural } from "@shonin/core/verification/verdict";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { client } from "../../../api/client.ts";
+import { TaskBadge } from "../../../ui/task-badge.tsx";
+import { Ago } from "../../../ui/time.tsx";
+import { Meter } from "../parts/meter.tsx";
+import { Cancel } from "./cancel.tsx";
+import { Rail } from "./rail.tsx";
+import "./header.css";
+
+export function Header({ task }: { task: Task }): ReactNode {
+  const { base, agent, costUsd, settings } = task;
+  const project = useQuery({
+    queryKey: ["project", task.project],
+    queryFn: () => client.getProject(task.project),
+  });
+  const prompt = inert(task.prompt).trim();
+  const title = firstLine(prompt, 140);
+  const rest = prompt.startsWith(title) ? prompt.slice(title.length).trim() : prompt;
+  return (
+    <header className="task-header stack">
+      <div className="title">
+        <div className="inline">
+          <h1>{title}</h1>
+          <TaskBadge task={task} />
+        </div>
+        {!isFinished(task.state) && <Cancel task={task} />}
+      </div>
+      {rest && <Prompt text={rest} />}
+      <dl>
+        <Fact name="Project">{project.data?.name ?? task.project}</Fact>
+        <Fact name="Base">
+          {base.ref} <code className="muted">{base.commit.slice(0, 7)}</code>
+        </Fact>
+        <Fact name="Agent">
+          {agent.name} {agent.version}
+          {task.attempts > 0 && <span className="muted"> · {plural(task.attempts, "attempt")}</span>}
+        </Fact>
+        <Fact name="Started">
+          <Ago at={task.createdAt} /> <span className="muted">by {task.createdBy}</span>
+        </Fact>
+        <Fact name="Cost">
+          {describeCost(task)} <span className="muted">· ceiling ${settings.budgetUsd.toFixed(2)} </span>
+          {costUsd !== null && (
+            <Meter label="Cost against the ceiling" value={costUsd} max={settings.budgetUsd} />
+          )}
+        </Fact>
+      </dl>
+      <Rail task={task} />
+      {[...new Set(task.notices)].map((notice) => (
+        <p key={notice} className="callout">
+          {notice}
+        </p>
+      ))}
+    </header>
+  );
+}
+
+function Prompt({ text }: { text: string }): ReactNode {
+  const body = <p className="verbatim muted prompt">{text}</p>;
+  if (text.length < 400 && text.split("\n").length < 5) return body;
+  return (
+    <details>
+      <summary className="muted">The rest of the prompt</summary>
+      {body}
+    </details>
+  );
+}
+
+function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import { client } from "../../../api/client.ts";
+import { createFold, type Folded } from "./fold.ts";
+
+export type Log = Folded & { isConnected: boolean; error: Error | null };
+
+export type Follower = {
+  subscribe(listener: () => void): () => void;
+  read(): Log;
+  /** Says that the task has come as far as `seq`, which reopens a stream that had ended. */
+  reach(seq: number): void;
+};
+
+/** A browser allows six connections to a host, so one is held only while a visible page shows a moving task. */
+export function createFollower(id: string): Follower {
+  const fold = createFold();
+  const listeners = new Set<() => void>();
+  const status: Pick<Log, "isConnected" | "error"> = { isConnected: true, error: null };
+  let log: Log = { ...fold.read(), ...status };
+  let connection: AbortController | null = null;
+  let wanted = 0;
+  let endedAt = -1;
+  let isScheduled = false;
+
+  function publish(): void {
+    if (isScheduled) return;
+    isScheduled = true;
+    requestAnimationFrame(() => {
+      isScheduled = false;
+      log = { ...fold.read(), ...status };
+      for (const listener of listeners) listener();
+    });
+  }
+
+  function onConnection(isConnected: boolean): void {
+    Object.assign(status, { isConnected, error: null });
+    publish();
+  }
+
+  async function follow(signal: AbortSignal): Promise<void> {
+    const askedAt = wanted;
+    try {
+      const after = fold.read().lastSeq;
+      for await (const frame of client.followTask(id, { after, until: "settled", signal, onConnection })) {
+        if (signal.aborted) return;
+        if (frame.type !== "end") fold.add(frame);
+        publish();
+      }
+    } catch (error) {
+      status.error = error instanceof Error ? error : new Error(String(error));
+      publish();
+    }
+    if (signal.aborted) return;
+    endedAt = askedAt;
+    connection = null;
+    adjust();
+  }
+
+  function adjust(): void {
+    if (listeners.size === 0 || document.hidden) {
+      connection?.abort();
+      connection = null;
+    } else if (!connection && wanted > endedAt) {
+      connection = new AbortController();
+      void follow(connection.signal);
+    }
+  }
+
+  return {
+    read: () => log,
+    reach(seq) {
+      wanted = Math.max(wanted, seq);
+      adjust();
+    },
+    subscribe(listener) {
+      listeners.add(listener);
+      document.addEventListener("visibilitychange", adjust);
+      adjust();
+      return () => {
+        listeners.delete(listener);
+        if (listeners.size === 0) document.removeEventListener("visibilitychange", adjust);
+        adjust();
+      };
+    },
+  };
+}

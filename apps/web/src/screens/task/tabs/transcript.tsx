@@ -1,0 +1,68 @@
+import type { Task } from "@shonin/core/api/task";
+import { showsTestRuns } from "@shonin/core/verification/receipt";
+import { ArrowDown } from "lucide-react";
+import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { VList, type VListHandle } from "virtua";
+import { Problem } from "../../../ui/problem.tsx";
+import { useLog } from "../log/use-log.tsx";
+import { TranscriptRow } from "./transcript-row.tsx";
+import "./transcript.css";
+
+const nearEnd = 40;
+
+export function TranscriptTab({ task }: { task: Task }): ReactNode {
+  const log = useLog();
+  const showsRuns = showsTestRuns(task);
+  const rows = useMemo(
+    () => (showsRuns ? log.rows : log.rows.filter((row) => !row.isTestRun)),
+    [log.rows, showsRuns],
+  );
+  const list = useRef<VListHandle>(null);
+  const lastOffset = useRef(0);
+  const [isFollowing, setFollowing] = useState(true);
+  // Held here, because a row that scrolls out of view loses its own state.
+  const [opened, setOpened] = useState<ReadonlySet<number>>(new Set());
+
+  const toggle = useCallback((key: number) => {
+    setFollowing(false);
+    setOpened((keys) => new Set(keys.has(key) ? [...keys].filter((each) => each !== key) : [...keys, key]));
+  }, []);
+
+  useEffect(() => {
+    if (isFollowing && rows.length > 0) list.current?.scrollToIndex(rows.length - 1, { align: "end" });
+  }, [isFollowing, rows]);
+
+  // New rows also put the end out of reach, so only a move upwards stops the following.
+  function onScroll(offset: number): void {
+    if (!list.current) return;
+    if (list.current.scrollSize - list.current.viewportSize - offset < nearEnd) {
+      if (offset > lastOffset.current) setFollowing(true);
+    } else if (offset < lastOffset.current) setFollowing(false);
+    lastOffset.current = offset;
+  }
+
+  return (
+    <div className="stack">
+      <Problem error={log.error} />
+      <div className="card task-transcript">
+        <VList
+          ref={list}
+          data={rows}
+          onScroll={onScroll}
+          role="log"
+          aria-live="off"
+          aria-label="Events"
+          tabIndex={0}
+        >
+          {(row) => <TranscriptRow key={row.key} row={row} isOpen={opened.has(row.key)} onToggle={toggle} />}
+        </VList>
+        {!isFollowing && (
+          <button type="button" className="button latest" onClick={() => setFollowing(true)}>
+            <ArrowDown size={14} /> Jump to latest
+          </button>
+        )}
+      </div>
+      {!log.isConnected && <p className="muted">The transcript will resume where it stopped.</p>}
+    </div>
+  );
+}
