@@ -23,7 +23,7 @@ export function Done({ task }: { task: Task }): ReactNode {
         {notes.length > 0 && (
           <ul className="notes">
             {notes.map((note, index) => (
-              <li key={index} className={note.tone}>
+              <li key={index} className={note.tone === "caution" ? "amber" : undefined}>
                 {note.tone === "caution" && <strong>Caution: </strong>}
                 {note.text}
               </li>

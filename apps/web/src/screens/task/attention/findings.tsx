@@ -9,7 +9,7 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
   return findings.map((finding, index) => (
     <div key={index} className="stack">
       <div>
-        <h3 className="caution">{findingTitle(finding)}</h3>
+        <h3 className="amber">{findingTitle(finding)}</h3>
         <p>{finding.message}</p>
       </div>
       <TestNames label="Tests concerned" names={finding.tests} />

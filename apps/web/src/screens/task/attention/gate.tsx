@@ -75,7 +75,7 @@ export function Gate({ task, plan, isReplacement }: Props): ReactNode {
 function Terms({ task: { settings, baseline } }: { task: Task }): ReactNode {
   if (settings.test === false)
     return (
-      <p className="caution">
+      <p className="amber">
         There is no test command, so this task will be self-checked: only the agent will look over its work.
       </p>
     );
@@ -85,7 +85,7 @@ function Terms({ task: { settings, baseline } }: { task: Task }): ReactNode {
       <p>
         The server will check the work with <code>{settings.test}</code>
       </p>
-      {baseline && <p className={isAmiss ? "caution" : "muted"}>{describeBaseline(baseline)}</p>}
+      {baseline && <p className={isAmiss ? "amber" : "muted"}>{describeBaseline(baseline)}</p>}
       <TestNames label="Tests that fail on the base commit" names={baseline?.run?.failedTests} />
     </div>
   );

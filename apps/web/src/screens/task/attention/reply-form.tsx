@@ -63,15 +63,17 @@ export function ReplyForm({ task }: { task: Task }): ReactNode {
         <button type="submit" className={task.parked?.reason === "evidence" ? "button" : "button primary"}>
           Send reply
         </button>
-        <span className="muted">
-          {isDone
-            ? "The agent goes back to work, and this verdict no longer stands."
-            : "An empty reply tries again."}
-        </span>
+        <span className="muted">{hintFor(task)}</span>
       </div>
       <Problem error={error} />
     </form>
   );
+}
+
+function hintFor({ parked }: Task): string {
+  if (!parked) return "The agent goes back to work, and this verdict no longer stands.";
+  if (parked.reason === "evidence") return "Sends the work back to the agent.";
+  return parked.reason === "question" ? "" : "The reply may be empty, to try again.";
 }
 
 function suggestion({ settings, costUsd }: Task, key: Key): string {

@@ -3,9 +3,8 @@ import { describeCost } from "@shonin/core/task/advice";
 import { isFinished } from "@shonin/core/task/states";
 import { firstLine, inert } from "@shonin/core/text/clean";
 import { plural } from "@shonin/core/verification/verdict";
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { client } from "../../../api/client.ts";
+import { projectLabel, useProjects } from "../../../api/projects.ts";
 import { TaskBadge } from "../../../ui/task-badge.tsx";
 import { Ago } from "../../../ui/time.tsx";
 import { Meter } from "../parts/meter.tsx";
@@ -15,10 +14,8 @@ import "./header.css";
 
 export function Header({ task }: { task: Task }): ReactNode {
   const { base, agent, costUsd, settings } = task;
-  const project = useQuery({
-    queryKey: ["project", task.project],
-    queryFn: () => client.getProject(task.project),
-  });
+  const { data: projects = [] } = useProjects();
+  const project = projects.find(({ id }) => id === task.project);
   const prompt = inert(task.prompt).trim();
   const title = firstLine(prompt, 140);
   const rest = prompt.startsWith(title) ? prompt.slice(title.length).trim() : prompt;
@@ -33,7 +30,7 @@ export function Header({ task }: { task: Task }): ReactNode {
       </div>
       {rest && <Prompt text={rest} />}
       <dl>
-        <Fact name="Project">{project.data?.name ?? task.project}</Fact>
+        <Fact name="Project">{project ? projectLabel(project, projects) : task.project}</Fact>
         <Fact name="Base">
           {base.ref} <code className="muted">{base.commit.slice(0, 7)}</code>
         </Fact>

@@ -8,7 +8,7 @@ import { describeWaiting } from "../parts/waiting.ts";
 export type Entry =
   | { kind: "step"; text: string }
   | { kind: "said"; text: string }
-  | { kind: "note"; text: string; quote?: string; tone?: "caution" | "danger" }
+  | { kind: "note"; text: string; quote?: string; tone?: "amber" | "danger" }
   | { kind: "denial"; tool: string; summary: string; reason: string; fix: string | null }
   | {
       kind: "fold";
@@ -128,5 +128,5 @@ function note(text: string, quote?: string): Entry {
 }
 
 function caution(text: string): Entry {
-  return { kind: "note", text, tone: "caution" };
+  return { kind: "note", text, tone: "amber" };
 }

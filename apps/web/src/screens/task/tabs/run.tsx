@@ -1,5 +1,5 @@
 import type { TestRun } from "@shonin/core/api/test-run";
-import { formatDuration, formatSize } from "@shonin/core/project/units";
+import { formatSize } from "@shonin/core/project/units";
 import { describeContainment } from "@shonin/core/run/containment";
 import { describeCounts } from "@shonin/core/verification/verdict";
 import { type ReactNode, useState } from "react";
@@ -29,7 +29,6 @@ export function Run({ run, name, output, isLatest = false, isVerdict = false }: 
       <p>{run.summary}</p>
       <TestNames label="Failing tests" names={run.failedTests} />
       <div className="inline muted measures">
-        <span>{formatDuration(run.durationMs)}</span>
         <span className="inline">
           Peak memory {peakBytes === null ? "unknown, cap" : `${formatSize(peakBytes)} of`}{" "}
           {formatSize(capBytes)}

@@ -9,6 +9,8 @@ import { TranscriptRow } from "./transcript-row.tsx";
 import "./transcript.css";
 
 const nearEnd = 40;
+/** Rows wrap anew when a phone turns, which moves the list though nobody scrolled. */
+const reflowMs = 500;
 
 export function TranscriptTab({ task }: { task: Task }): ReactNode {
   const log = useLog();
@@ -18,6 +20,7 @@ export function TranscriptTab({ task }: { task: Task }): ReactNode {
     [log.rows, showsRuns],
   );
   const list = useRef<VListHandle>(null);
+  const resizedAt = useRef(0);
   const lastOffset = useRef(0);
   const [isFollowing, setFollowing] = useState(true);
   // Held here, because a row that scrolls out of view loses its own state.
@@ -29,7 +32,15 @@ export function TranscriptTab({ task }: { task: Task }): ReactNode {
   }, []);
 
   useEffect(() => {
-    if (isFollowing && rows.length > 0) list.current?.scrollToIndex(rows.length - 1, { align: "end" });
+    if (!isFollowing || rows.length === 0) return;
+    const toEnd = (): void => list.current?.scrollToIndex(rows.length - 1, { align: "end" });
+    const onResize = (): void => {
+      resizedAt.current = Date.now();
+      toEnd();
+    };
+    toEnd();
+    addEventListener("resize", onResize);
+    return () => removeEventListener("resize", onResize);
   }, [isFollowing, rows]);
 
   // New rows also put the end out of reach, so only a move upwards stops the following.
@@ -37,7 +48,7 @@ export function TranscriptTab({ task }: { task: Task }): ReactNode {
     if (!list.current) return;
     if (list.current.scrollSize - list.current.viewportSize - offset < nearEnd) {
       if (offset > lastOffset.current) setFollowing(true);
-    } else if (offset < lastOffset.current) setFollowing(false);
+    } else if (offset < lastOffset.current && Date.now() - resizedAt.current > reflowMs) setFollowing(false);
     lastOffset.current = offset;
   }
 
