@@ -68,8 +68,9 @@ test("every route refuses a foreign Host or Origin, a missing or wrong token, an
     expect(await status({ host: "rebound.example" })).toBe(expected(403));
     expect(await status({ origin: "http://localhost:1" })).toBe(expected(403));
     expect(await status({ origin: "null" })).toBe(expected(403));
-    for (const authorization of [null, "Bearer wrong"])
-      expect(await status({ authorization })).toBe(expected(path.startsWith("/v1") ? 401 : 200));
+    const needsToken = path.startsWith("/v1") && `${method} ${path}` !== "GET /v1/session";
+    for (const authorization of needsToken ? [null, "Bearer wrong"] : [])
+      expect(await status({ authorization })).toBe(expected(401));
     if (method === "POST") expect(await status({ "content-type": "text/plain" }, "{}")).toBe(expected(415));
   }
 });

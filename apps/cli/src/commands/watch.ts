@@ -1,3 +1,4 @@
+import { describeWaiting } from "@shonin/core/task/narrate";
 import { firstLine } from "@shonin/core/text/clean";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
@@ -5,7 +6,6 @@ import { connect } from "../daemon/connect.ts";
 import { attend } from "../follow/attend.ts";
 import { say } from "../terminal/output.ts";
 import { bold, dim } from "../terminal/style.ts";
-import { describeWaiting } from "../views/time.ts";
 import { stateLabel } from "../views/verdict.ts";
 
 export const examples = ["shonin watch 3f9a", "shonin watch 3f9a && ./deploy"];

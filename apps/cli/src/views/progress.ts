@@ -1,20 +1,17 @@
 import type { TaskEvent } from "@shonin/core/api/events";
-import type { Step } from "@shonin/core/task/states";
+import { type Line, narrate } from "@shonin/core/task/narrate";
 import { firstLine } from "@shonin/core/text/clean";
-import { findingTitle } from "@shonin/core/verification/verdict";
 import { quote } from "../terminal/layout.ts";
 import { bold, dim, red, yellow } from "../terminal/style.ts";
 import { baselineLines, nameLines, runSummary } from "./evidence.ts";
 import { endOfFailure } from "./failure.ts";
-import { short } from "./settings.ts";
-import { describeWaiting, stopwatch } from "./time.ts";
+import { stopwatch } from "./time.ts";
 
-const stepNames: Record<Step, string> = {
-  plan: "Planning",
-  implement: "Implementing",
-  verify: "Testing on the server",
-  self_check: "The agent checks its own work",
-  deliver: "Pushing the branch",
+const styles: Record<Line["tone"], (text: string) => string> = {
+  step: bold,
+  news: (text) => text,
+  detail: (text) => dim(`  ${text}`),
+  caution: yellow,
 };
 
 /** The columns that `stamped` takes. */
@@ -25,12 +22,6 @@ export function progressLines(event: TaskEvent, width: number): string[] {
   const oneLine = (text: string, used: number): string =>
     firstLine(text, Math.max(20, Math.min(width, 160) - used));
   switch (event.type) {
-    case "step_started":
-      return [bold(stepNames[event.step])];
-    case "step_released":
-      return [yellow("The daemon stopped this step. It runs again when there is a worker.")];
-    case "step_lost":
-      return [yellow("The process that ran this step died.")];
     case "command_started":
       return [`  ${dim(event.phase)} ${oneLine(event.command, event.phase.length + 3)}`];
     case "tool_call":
@@ -44,8 +35,6 @@ export function progressLines(event: TaskEvent, width: number): string[] {
       return [yellow(`  The model's API failed (${oneLine(event.error, 40)}); retry ${event.attempt}`)];
     case "notice":
       return [`  ${yellow("!")} ${event.text}`];
-    case "snapshot_taken":
-      return [dim(`  Snapshot ${short(event.commit)}${event.isEmpty ? ", with no changes" : ""}`)];
     case "tests_finished":
       if (event.run.outcome === "passed") return [`  ${runSummary(event.run)}`];
       return [
@@ -55,29 +44,10 @@ export function progressLines(event: TaskEvent, width: number): string[] {
       ];
     case "baseline_finished":
       return baselineLines(event.baseline, width);
-    case "audited":
-      if (event.findings.length === 0) return ["  The audit has no findings."];
-      return event.findings.map((finding) => yellow(`  Audit: ${findingTitle(finding)}`));
-    case "findings_accepted":
-      return [`Findings on ${short(event.commit)} accepted by ${event.by}`];
-    case "handed_back":
-      return ["The failure goes back to the agent"];
-    case "effort_raised":
-      return [`The same failure keeps coming, so the effort is raised to ${event.effort}`];
-    case "waiting_began":
-      return [yellow(describeWaiting(event))];
-    case "plan_approved":
-      return [`Approved by ${event.by}`];
-    case "plan_sent_back":
-      return [`Sent back by ${event.by}`];
-    case "replied":
-      return [`Resumed by ${event.by}`];
-    case "settings_changed":
-      return [`Settings changed by ${event.by}: ${Object.keys(event.settings).join(", ")}`];
-    case "cancelled":
-      return [`Cancelled by ${event.by}`];
-    default:
-      return [];
+    default: {
+      const line = narrate(event);
+      return line ? [styles[line.tone](line.text)] : [];
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Snapshot } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
 import { describeCost } from "@shonin/core/task/advice";
+import { describeWaiting } from "@shonin/core/task/narrate";
 import { firstLine } from "@shonin/core/text/clean";
 import { showsTestRuns } from "@shonin/core/verification/receipt";
 import { plural, quote, table } from "../terminal/layout.ts";
@@ -8,7 +9,7 @@ import { bold, cyan, dim, red, yellow } from "../terminal/style.ts";
 import { baselineLines, findingLines, nameLines, runSummary } from "./evidence.ts";
 import { planLines, requestLines } from "./request.ts";
 import { short, termsRows } from "./settings.ts";
-import { ago, describeWaiting } from "./time.ts";
+import { ago } from "./time.ts";
 import { stateLabel, unverified, verdictLines } from "./verdict.ts";
 
 const mostFiles = 20;

@@ -1,17 +1,8 @@
-import type { Task } from "@shonin/core/api/task";
-
 const units: [name: string, ms: number][] = [
   ["d", 86_400_000],
   ["h", 3_600_000],
   ["min", 60_000],
 ];
-
-const waitingFor = {
-  rate_limit: "a rate limit to lift",
-  test_slot: "a test slot",
-  task: "an earlier task",
-  baseline: "the tests to finish on the base commit",
-};
 
 export function ago(time: string): string {
   const elapsed = Date.now() - Date.parse(time);
@@ -25,9 +16,4 @@ export function stopwatch(ms: number): string {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
   const two = (count: number): string => String(count).padStart(2, "0");
   return `${hours > 0 ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
-}
-
-export function describeWaiting(waiting: NonNullable<Task["waiting"]>): string {
-  const until = waiting.until === null ? "" : `, until ${new Date(waiting.until).toLocaleString()}`;
-  return `Waiting for ${waitingFor[waiting.for]}${until}`;
 }

@@ -1,21 +1,14 @@
-import type { AuditRun, Finding } from "../api/evidence.ts";
+import type { Finding } from "../api/evidence.ts";
 import type { Receipt } from "../api/receipt.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { describeContainment } from "../run/containment.ts";
 import { describeCost } from "../task/advice.ts";
 import { code, codeBlock, prose } from "./receipt-text.ts";
-import { describeCounts, describeVerdict, findingTitle, plural } from "./verdict.ts";
+import { describeCounts, describeVerdict, findingTitle, plural, runPurposes } from "./verdict.ts";
 
 // A forge limits a pull request's description, so long text is left to the JSON.
 const longestBlock = 3000;
 const mostTests = 10;
-
-const purposes: Record<AuditRun["purpose"], string> = {
-  base_tests: "With the base's tests",
-  holdout: "Held-out check",
-  proof: "Without the change",
-  recheck: "Recheck",
-};
 
 /** The receipt for a pull request. Nothing that a prompt, a test or an agent wrote can act as markup. */
 export function receiptMarkdown(receipt: Receipt): string {
@@ -70,7 +63,7 @@ function runBlocks({ baseline, testRuns, auditRuns }: Receipt): string[] {
   const rows = [
     ...(baseline?.run ? [runRow("Baseline", baseline.run)] : []),
     ...testRuns.map((run, index) => runRow(`Test run ${index + 1}`, run)),
-    ...auditRuns.map((run) => runRow(purposes[run.purpose], run)),
+    ...auditRuns.map((run) => runRow(runPurposes[run.purpose], run)),
   ];
   if (rows.length === 0) return [];
   const head = ["Run", "Commit", "Outcome", "Tests", "Time", "Held by"];

@@ -1,4 +1,4 @@
-import type { Baseline, Finding, Proof } from "../api/evidence.ts";
+import type { AuditRun, Baseline, Finding, Proof } from "../api/evidence.ts";
 import type { Task } from "../api/task.ts";
 import type { Counts } from "../api/test-run.ts";
 import { describeVerification, type Wording } from "./wording.ts";
@@ -15,6 +15,13 @@ const findingTitles: Record<string, string> = {
   tests_vanished: "Tests no longer run",
   holdout_failed: "The held-out check failed",
   flaky: "The tests are flaky",
+};
+
+export const runPurposes: Record<AuditRun["purpose"], string> = {
+  base_tests: "With the base's tests",
+  holdout: "Held-out check",
+  proof: "Without the change",
+  recheck: "Recheck",
 };
 
 /** A task's verdict, with everything that the server saw around it. */

@@ -60,7 +60,7 @@ const system = z.discriminatedUnion("subtype", [
     error_status: maybe(z.number()),
     error: maybe(z.string()),
   }),
-  z.object({ type: z.literal("system"), subtype: z.literal("permission_denied") }),
+  z.object({ type: z.literal("system"), subtype: z.literal(["permission_denied", "ui_invalidate"]) }),
 ]);
 
 const rateLimit = z.object({

@@ -53,12 +53,12 @@ export function readStderrLine(stream: Stream, line: string): AgentEvent[] {
 }
 
 function readSystem(stream: Stream, message: SystemMessage): AgentEvent[] {
-  // The tool's result follows, and says the same.
-  if (message.subtype === "permission_denied") return [];
   if (message.subtype === "init") {
     const credentials = message.apiKeySource === "none" ? null : (message.apiKeySource ?? null);
     return [{ type: "agent_session", model: message.model ?? null, credentials }];
   }
+  // A denial's tool result follows, and says the same. The other is for the CLI's own screen.
+  if (message.subtype !== "api_retry") return [];
   const { attempt, error_status: status = null, error = "unknown" } = message;
   // The first retry comes within a second and may carry a refreshed token. The other nine take three minutes.
   if (status === 401 && attempt > 1) stream.isLoginRefused = true;

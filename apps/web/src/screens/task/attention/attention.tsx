@@ -1,6 +1,6 @@
 import type { Task } from "@shonin/core/api/task";
+import { describeWaiting } from "@shonin/core/task/narrate";
 import { type ReactNode, useState } from "react";
-import { describeWaiting } from "../parts/waiting.ts";
 import { Done } from "./done.tsx";
 import { Gate } from "./gate.tsx";
 import { Parked } from "./parked.tsx";

@@ -1,18 +1,10 @@
-import type { AuditRun } from "@shonin/core/api/evidence";
 import type { Task } from "@shonin/core/api/task";
 import { showsTestRuns } from "@shonin/core/verification/receipt";
-import { describeBaseline } from "@shonin/core/verification/verdict";
+import { describeBaseline, runPurposes } from "@shonin/core/verification/verdict";
 import { describeVerification } from "@shonin/core/verification/wording";
 import type { ReactNode } from "react";
 import { useLog } from "../log/use-log.tsx";
 import { Run } from "./run.tsx";
-
-const purposes: Record<AuditRun["purpose"], string> = {
-  base_tests: "With the base's tests",
-  holdout: "Held-out check",
-  proof: "Without the change",
-  recheck: "Recheck",
-};
 
 export function TestsTab({ task }: { task: Task }): ReactNode {
   if (showsTestRuns(task)) return <Runs task={task} />;
@@ -49,7 +41,7 @@ function Runs({
       ))}
       {audits.length > 0 && <h3>Audit</h3>}
       {audits.toReversed().map(({ run, place, output }) => (
-        <Run key={place} run={run} name={purposes[run.purpose] ?? run.purpose} output={output} />
+        <Run key={place} run={run} name={runPurposes[run.purpose] ?? run.purpose} output={output} />
       ))}
       {baseline && (
         <>
