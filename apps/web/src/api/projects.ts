@@ -1,0 +1,32 @@
+import type { DryRun, Project } from "@shonin/core/api/responses";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { client } from "./client.ts";
+import { readPages } from "./pages.ts";
+
+export const projectsKey = ["projects"];
+export const projectListKey = [...projectsKey, "all"];
+
+export function useProjects(): UseQueryResult<Project[]> {
+  return useQuery({
+    queryKey: projectListKey,
+    queryFn: async () =>
+      (await readPages(client.listProjects)).items.toSorted((a, b) => a.name.localeCompare(b.name)),
+  });
+}
+
+export function useDryRun(project: string, base?: string): UseQueryResult<DryRun> {
+  return useQuery({
+    queryKey: [...projectsKey, "dry-run", project, base],
+    queryFn: () => client.dryRun({ project, base }),
+  });
+}
+
+/** Two projects may share a name. The shortest end of the repository's path that differs tells them apart. */
+export function projectLabel({ id, name, repo }: Project, all: Project[]): string {
+  const namesakes = all.filter((other) => other.name === name && other.id !== id);
+  if (namesakes.length === 0) return name;
+  const parts = repo.split("/");
+  const ends = parts.map((_, index) => parts.slice(-1 - index).join("/"));
+  const end = ends.find((each) => !namesakes.some((other) => `/${other.repo}`.endsWith(`/${each}`)));
+  return `${name} (${end ?? id.slice(0, 8)})`;
+}

@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import { useProjects } from "../../api/projects.ts";
+import { useTitle } from "../../shell/title.ts";
+import { Problem } from "../../ui/problem.tsx";
+import { AddProject } from "../projects/add-project.tsx";
+import { TaskForm } from "./task-form.tsx";
+
+export default function NewTaskScreen(): ReactNode {
+  useTitle("New task");
+  const { data: projects, error } = useProjects();
+  const [first] = projects ?? [];
+  return (
+    <div className="stack">
+      <h1>New task</h1>
+      {!projects && <Problem error={error} />}
+      {projects && first && <TaskForm projects={projects} fallback={first} />}
+      {projects && !first && (
+        <>
+          <p className="muted">A task works on a git repository, so add one first.</p>
+          <AddProject />
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,23 @@
+import { lazy, type ReactNode } from "react";
+import { InboxScreen } from "../screens/inbox/inbox-screen.tsx";
+
+const TaskScreen = lazy(() => import("../screens/task/task-screen.tsx"));
+const NewTaskScreen = lazy(() => import("../screens/new-task/new-task-screen.tsx"));
+const ProjectsScreen = lazy(() => import("../screens/projects/projects-screen.tsx"));
+const ProjectScreen = lazy(() => import("../screens/projects/project-screen.tsx"));
+
+type Screen = {
+  path: string;
+  /** Its link in the header, if it has one. */
+  nav?: string;
+  render: (params: Record<string, string | undefined>) => ReactNode;
+};
+
+/** The daemon serves the page only at the paths in its http/page.ts, so a new one goes there too. */
+export const routes: Screen[] = [
+  { path: "/", nav: "Inbox", render: () => <InboxScreen /> },
+  { path: "/new", render: () => <NewTaskScreen /> },
+  { path: "/tasks/:id", render: ({ id = "" }) => <TaskScreen id={id} /> },
+  { path: "/projects", nav: "Projects", render: () => <ProjectsScreen /> },
+  { path: "/projects/:id", render: ({ id = "" }) => <ProjectScreen id={id} /> },
+];

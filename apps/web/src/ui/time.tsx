@@ -1,0 +1,33 @@
+import { type ReactNode, useSyncExternalStore } from "react";
+
+const tickMs = 15_000;
+const units = [
+  { suffix: "d", ms: 86_400_000 },
+  { suffix: "h", ms: 3_600_000 },
+  { suffix: "min", ms: 60_000 },
+];
+const fullDate = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const listeners = new Set<() => void>();
+
+setInterval(() => {
+  for (const listener of listeners) listener();
+}, tickMs);
+
+export function Ago({ at }: { at: string }): ReactNode {
+  const text = useSyncExternalStore(subscribe, () => describeAge(Date.now() - Date.parse(at)));
+  return (
+    <time dateTime={at} title={fullDate.format(new Date(at))}>
+      {text}
+    </time>
+  );
+}
+
+function describeAge(ageMs: number): string {
+  const unit = units.find(({ ms }) => ageMs >= ms);
+  return unit ? `${Math.floor(ageMs / unit.ms)} ${unit.suffix} ago` : "just now";
+}
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
