@@ -38,7 +38,7 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
 
   const button = (name) => page.getByRole("button", { name, exact: true });
   const field = (name, role = "textbox") => page.getByRole(role, { name });
-  const follow = (name) => page.getByRole("navigation").getByRole("link", { name }).first().click();
+  const follow = (name) => page.getByRole("banner").getByRole("link", { name }).first().click();
   const openTab = (name) => page.getByRole("tab", { name }).click();
   const see = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
   const titleIs = (title) => expect.poll(() => page.title()).toBe(title);

@@ -4,6 +4,10 @@ import { canIsolate, needs } from "../support/needs.ts";
 import { screens, show } from "./screens.ts";
 import { seed } from "./seed.ts";
 
+/** The transcript draws only the rows that are in view. */
+const tall = { width: 1440, height: 2400 };
+/** The schemes differ only in their colours, so the other rules run once. */
+const axeRules = { light: {}, dark: { runOnly: ["color-contrast", "link-in-text-block"] } };
 const claims = /\bpassed\b|exit(ed| code)|[✓✔☑✅]/i;
 
 describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state", () => {
@@ -19,7 +23,7 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
   });
 
   async function visit(screen) {
-    const shown = await show(browser, seeded, screen);
+    const shown = await show(browser, seeded, screen, { viewport: tall });
     onTestFinished(shown.close);
     return shown;
   }
@@ -28,9 +32,9 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
     "$name is accessible, logs no error, and claims no more than was seen",
     async (screen) => {
       const { page, errors } = await visit(screen);
-      for (const colorScheme of ["light", "dark"]) {
+      for (const [colorScheme, rules] of Object.entries(axeRules)) {
         await page.emulateMedia({ colorScheme });
-        expect.soft(await axeViolations(page), colorScheme).toEqual([]);
+        expect.soft(await axeViolations(page, rules), colorScheme).toEqual([]);
         if (screen.isUnverified) await expectNoClaim(page.locator("body"));
       }
       expect(errors).toEqual([]);

@@ -51,13 +51,14 @@ export function watchRequests(page) {
 }
 
 /** Serious and critical ones only, each with the elements at fault. */
-export async function axeViolations(page) {
+export async function axeViolations(page, options = {}) {
   // A script tag would be refused by the CSP, as it should be.
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axeSource);
   // A colour that is half way through a transition has no contrast worth judging.
   await page.waitForFunction(() => !document.getAnimations().some((one) => one instanceof CSSTransition));
-  const { violations } = await page.evaluate(() =>
-    window.axe.run({ resultTypes: ["violations"], preload: false }),
+  const { violations } = await page.evaluate(
+    (more) => window.axe.run({ resultTypes: ["violations"], preload: false, ...more }),
+    options,
   );
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
