@@ -3,6 +3,7 @@ import type { Parked } from "../api/task.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { raiseEffort } from "../project/effort.ts";
 import { flaky } from "../verification/findings.ts";
+import { plural } from "../verification/verdict.ts";
 import { Refusal, type StepResult } from "./commands.ts";
 import type { Machine, TaskRecord } from "./record.ts";
 
@@ -74,7 +75,7 @@ function afterFailure(task: TaskRecord, run: TestRun, failure: Failure): Change[
     );
   }
   if (spent.attempts >= task.settings.maxAttempts) {
-    return park("stalled", `The task has used its ${task.settings.maxAttempts} attempt(s).`);
+    return park("stalled", `The task has used its ${plural(task.settings.maxAttempts, "attempt")}.`);
   }
   if (identical < stallAfter) return [{ type: "handed_back" }];
 

@@ -55,9 +55,11 @@ export function Done({ task }: { task: Task }): ReactNode {
             >
               Ask for more
             </button>
-            <button type="button" className="button" onClick={() => decide(() => client.recheck(task.id))}>
-              Recheck
-            </button>
+            {tone === "verified" && (
+              <button type="button" className="button" onClick={() => decide(() => client.recheck(task.id))}>
+                Recheck
+              </button>
+            )}
           </div>
         </div>
         <Problem error={error} />

@@ -1,6 +1,6 @@
 import type { Plan } from "@shonin/core/api/task";
 import { inert } from "@shonin/core/text/clean";
-import { diffWordsWithSpace } from "diff";
+import { diffWords } from "diff";
 import { type ReactNode, useMemo, useState } from "react";
 import { Markdown } from "../../../ui/markdown.tsx";
 import { useLog } from "../log/use-log.tsx";
@@ -33,8 +33,7 @@ function PlanChanges({ plan }: { plan: Plan }): ReactNode {
   const { plans, error } = useLog();
   const before = plans.find(({ revision }) => revision === plan.revision - 1)?.text;
   const parts = useMemo(
-    () =>
-      before === undefined ? null : diffWordsWithSpace(inert(before), inert(plan.text), { timeout: 1000 }),
+    () => (before === undefined ? null : diffWords(inert(before), inert(plan.text), { timeout: 1000 })),
     [before, plan.text],
   );
   if (parts === null) return <p className="muted">{error?.message ?? "Loading the earlier revision…"}</p>;

@@ -9,6 +9,8 @@ import { TranscriptRow } from "./transcript-row.tsx";
 import "./transcript.css";
 
 const nearEnd = 40;
+/** A row is invisible until it is measured, which would show as a gap after a resize or a quick scroll. */
+const readyBeyondViewPx = 900;
 /** Rows wrap anew when a phone turns, which moves the list though nobody scrolled. */
 const reflowMs = 500;
 
@@ -59,6 +61,7 @@ export function TranscriptTab({ task }: { task: Task }): ReactNode {
         <VList
           ref={list}
           data={rows}
+          bufferSize={readyBeyondViewPx}
           onScroll={onScroll}
           role="log"
           aria-live="off"
