@@ -6,6 +6,7 @@ import { createBench } from "./bench.ts";
 import { bunWatch } from "./facts/bun-watch.ts";
 import { cap } from "./facts/cap.ts";
 import { hooks } from "./facts/hooks.ts";
+import { layout } from "./facts/layout.ts";
 import { pgrep } from "./facts/pgrep.ts";
 import { question } from "./facts/question.ts";
 import { reactKey } from "./facts/react-key.ts";
@@ -14,7 +15,7 @@ import { trailingArguments } from "./facts/trailing-arguments.ts";
 import type { Probe } from "./probe.ts";
 import { reportProbe, summarise, type Verdict } from "./report.ts";
 
-const PROBES = [question, resumeCost, hooks, bunWatch, cap, reactKey, pgrep, trailingArguments];
+const PROBES = [question, resumeCost, hooks, bunWatch, cap, reactKey, pgrep, trailingArguments, layout];
 
 process.exitCode = await main(process.argv.slice(2));
 

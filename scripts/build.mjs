@@ -6,6 +6,7 @@ import { cacheFolder, fingerprint, root, whenStale } from "./cache.mjs";
 import { databaseTemplate, ensureDatabaseTemplate } from "./database-template.mjs";
 import { licenceNotices } from "./licences.mjs";
 import { buildPage } from "./page.mjs";
+import { copyPlaywright } from "./playwright.mjs";
 
 const dist = join(root, "dist");
 
@@ -24,13 +25,17 @@ await whenStale(dist, fingerprint(inputs()), async () => {
 
 /** @param {string} folder */
 async function buildInto(folder) {
-  const [bundled, inPage] = await Promise.all([
+  const [bundled, inPage, copied] = await Promise.all([
     bundle(folder),
     buildPage(join(folder, "page")),
+    copyPlaywright(join(folder, "playwright-core")),
     ensureDatabaseTemplate(),
   ]);
   await makeExecutable(join(folder, "shonin.js"));
-  await writeFile(join(folder, "THIRD-PARTY-NOTICES.txt"), licenceNotices([...bundled, ...inPage]));
+  await writeFile(
+    join(folder, "THIRD-PARTY-NOTICES.txt"),
+    licenceNotices([...bundled, ...inPage, ...copied]),
+  );
   // PGlite looks for these beside its own code. It starts to read initdb.wasm even when it has no use for it.
   for (const file of ["pglite.wasm", "pglite.data", "initdb.wasm"]) {
     await cp(join(root, "node_modules/@electric-sql/pglite/dist", file), join(folder, file));

@@ -119,5 +119,5 @@ const cli = {
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
-  plugins: [leaveOutOptionalModules],
+  plugins: [leaveOutOptionalModules, loadFrom({ "playwright-core": "./playwright-core/index.mjs" })],
 };

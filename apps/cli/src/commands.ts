@@ -36,6 +36,7 @@ export const commands: Record<string, Entry[]> = {
     ["cap", "Run any command under a memory cap", () => import("./commands/cap.ts")],
     ["guard", "Stop Claude Code from killing itself or its shell", () => import("./commands/guard.ts")],
     ["test", "Run the project's tests, for no verdict", () => import("./commands/test.ts")],
+    ["shot", "Screenshot pages, and check their layout", () => import("./commands/shot.ts")],
     ["reap", "List and end processes that were left running", () => import("./commands/reap.ts")],
   ],
   "Set up": [
