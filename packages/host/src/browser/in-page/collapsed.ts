@@ -26,9 +26,7 @@ export function checkCollapsed({ texts, css, specified, containersOf, unclipped,
     const isStacked = lines > words && characters / lines <= (lines > 2 ? 2.5 : 1);
     if (isStacked && isInSight) {
       const isColumn = wrapsAnywhere.test(text) && room >= 0.9 * em;
-      return isColumn
-        ? null
-        : `is ${Math.max(0, Math.round(room))} px wide, so its text has a character or so to a line`;
+      return isColumn ? null : "has so little room for its text that there is a character or so to a line";
     }
     const isCramped = lines > 2 && room < 2 * em && rects.some(({ width }) => width > room + em);
     const isCut = css(block).overflowX !== "visible" && characters > 2 && room < 0.75 * em;
