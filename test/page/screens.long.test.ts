@@ -1,5 +1,7 @@
+import { readdirSync } from "node:fs";
+import { inspectLayout } from "@shonin/host/browser/inspect";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { axeViolations, greensIn, launchBrowser } from "../support/browser.ts";
+import { axeViolations, desktop, greensIn, launchBrowser, phone } from "../support/browser.ts";
 import { canIsolate, needs } from "../support/needs.ts";
 import { screens, show } from "./screens.ts";
 import { seed } from "./seed.ts";
@@ -29,13 +31,18 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
   }
 
   test.each(screens)(
-    "$name is accessible, logs no error, and claims no more than was seen",
+    "$name is accessible, is well laid out, logs no error, and claims no more than was seen",
     async (screen) => {
-      const { page, errors } = await visit(screen);
+      const { page, errors, untilStill } = await visit(screen);
       for (const [colorScheme, rules] of Object.entries(axeRules)) {
         await page.emulateMedia({ colorScheme });
         expect.soft(await axeViolations(page, rules), colorScheme).toEqual([]);
         if (screen.isUnverified) await expectNoClaim(page.locator("body"));
+      }
+      for (const viewport of [desktop, phone]) {
+        await page.setViewportSize(viewport);
+        await untilStill();
+        expect.soft(await inspectLayout(page), `at ${viewport.width} px`).toEqual([]);
       }
       expect(errors).toEqual([]);
     },
@@ -65,7 +72,43 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
     }
   });
 
+  test("before and after load, for the latest look and for the one that the agent was shown", async () => {
+    const { page, untilStill } = await visit(screens.find(({ name }) => name === "layout-fixed-screenshots"));
+    const panel = page.getByRole("tabpanel");
+    const pictures = (name) =>
+      panel
+        .getByRole("img", { name })
+        .evaluateAll((all) => all.map(({ src, naturalWidth }) => [naturalWidth, src]));
+    const widths = async (name) => (await pictures(name)).map(([width]) => width);
+    expect([await widths(/^Before/), await widths(/^After/)]).toEqual([
+      [1440, 390],
+      [1440, 390],
+    ]);
+    const fixed = await pictures(/^After/);
+    expect(await panel.innerText()).not.toContain("#storm");
+
+    await page.getByRole("button", { name: "Look 1" }).click();
+    await untilStill();
+    expect(await widths(/^After/)).toEqual([1440, 390]);
+    expect(await pictures(/^After/)).not.toEqual(fixed);
+    expect(await panel.innerText()).toMatch(/The agent was shown this.*#storm/s);
+    // The outlines are numbered through all the pictures, so the second list does not start again.
+    expect(await panel.getByRole("listitem").last().getAttribute("value")).toBe("2");
+  });
+
+  test("`show --shots` saves the pictures, or says why there are none", async () => {
+    const { install, tasks } = seeded;
+    const dir = `${install.folder}/shots`;
+    const saved = await install.cli(["show", tasks["layout-parked"].id, "--shots", dir]);
+    expect(saved.stderr).toContain("Saved 6 pictures");
+    expect(readdirSync(dir)).toContain("2-index-390x844-after.png");
+    const none = await install.cli(["show", tasks.verified.id, "--shots", dir]);
+    expect(none.stderr).toContain("no `preview` setting");
+  });
+
   test.each([
+    ["layout-parked", /pixels changed/],
+    ["layout-project", /node serve\.js/],
     ["verified-transcript", /pkill -f/],
     ["verified-changes", /test\/compound\.test\.js/],
     ["out-of-memory-tests", /500 MB/],

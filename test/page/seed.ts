@@ -5,6 +5,7 @@ import { canIsolate } from "../support/needs.ts";
 import { handleOn, repoIn, script } from "../support/scenario.ts";
 import { handbook, tempo } from "./projects.ts";
 import { screens } from "./screens.ts";
+import { site } from "./site.ts";
 import { stories } from "./stories.ts";
 
 /** A daemon with a task in every state, and the screens that show them. The caller stops `install`. */
@@ -15,7 +16,7 @@ export async function seed() {
     // One story has a kill command for the guard to deny. It may be tried only in a PID namespace.
     expect(canIsolate() && (await install.client.status()).containment.isIsolated).toBe(true);
     const projects = {};
-    for (const [name, files] of Object.entries({ tempo, handbook })) {
+    for (const [name, files] of Object.entries({ tempo, handbook, tides: site })) {
       const repo = repoIn(install, files, { name }).path;
       projects[name] = (await install.client.createProject({ repo, settings: { testConcurrency: 3 } })).id;
     }
@@ -44,6 +45,10 @@ async function seedSettled({ client }, start) {
       expect(await task.run()).toMatchObject({ verification: { kind: "server" } });
       await reaches(task, { proof: { status: "fails_without" } });
     },
+    async "layout-fixed"(task) {
+      expect(await task.run()).toMatchObject({ state: "done", findings: [], preview: { problem: null } });
+    },
+    "layout-parked": parks("evidence"),
     budget: parks("budget"),
     "out-of-memory": async (task) => expect((await task.run()).testRuns[0].outcome).toBe("out_of_memory"),
     stalled: parks("stalled"),

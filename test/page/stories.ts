@@ -2,8 +2,10 @@
 import { randomUUID } from "node:crypto";
 import { bash, done, hang, write } from "../support/scenario.ts";
 import { baseCases, compound, duration, lookupTable, onCall, readme, suite } from "./projects.ts";
+import { page, style } from "./site.ts";
 
 const source = "src/duration.js";
+const centred = "{ display: flex; justify-content: center; }\n";
 const saying = (text, call) => ({ ...call, text });
 const thought = (reply) => ({ ...reply, usage: { input_tokens: 18_000, output_tokens: 1400 } });
 const plan = (goal, ...steps) =>
@@ -122,6 +124,38 @@ export const stories = {
         ),
         thought(done("`m` now means months.")),
       ],
+    ],
+  },
+  "layout-fixed": {
+    prompt: "Centre the text of the storm warning",
+    project: "tides",
+    turns: [
+      [plan("Make the warning a flex row.", "Change `style.css`.", "Run the tests.")],
+      [write("style.css", style(`.warning ${centred}`)), thought(done("The warning is centred."))],
+      [
+        saying(
+          "`display: flex` outranks `hidden`.",
+          write("style.css", style(`.warning:not([hidden]) ${centred}`)),
+        ),
+        write("index.html", page().replace("Today at", "Tides today at")),
+        thought(done("The warning stays hidden until there is a storm.")),
+      ],
+    ],
+  },
+  "layout-parked": {
+    prompt: "Add a chart of the week's tides",
+    project: "tides",
+    settings: { preview: { command: "node serve.js", gate: true } },
+    turns: [
+      [plan("Put the chart under today's times.", "Change `index.html`.", "Run the tests.")],
+      [
+        write(
+          "index.html",
+          page('\n  <img id="chart" src="week.svg" alt="This week" width="640" height="200">'),
+        ),
+        thought(done("The chart is on the page.")),
+      ],
+      [thought(done("The nightly job draws `week.svg`, so I left the page as it is."))],
     ],
   },
   "self-checked": handbookStory("Say when to escalate a page", "Escalate after thirty minutes with no fix."),

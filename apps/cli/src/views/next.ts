@@ -17,11 +17,15 @@ export function sayNextSteps(task: Task): void {
 function nextSteps(task: Task): Step[] {
   const { id, state, plan, parked, commit } = task;
   const cancel: Step = [`cancel ${id}`, "End the task"];
+  const shots: Step[] = task.preview?.shots.length
+    ? [[`show ${id} --shots DIR`, "Save the screenshots"]]
+    : [];
   const work: Step[] =
     commit === null
       ? []
       : [
           [`diff ${id}`, "Read the changes"],
+          ...shots,
           [`checkout ${id}`, state === "done" ? "Switch to the branch" : "Fetch the unverified work"],
         ];
   if (state === "done") return [...work, [`receipt ${id}`, "Print the evidence, for a pull request"]];

@@ -5,6 +5,7 @@ import { quote } from "../terminal/layout.ts";
 import { bold, dim, red, yellow } from "../terminal/style.ts";
 import { baselineLines, nameLines, runSummary } from "./evidence.ts";
 import { endOfFailure } from "./failure.ts";
+import { shotLines } from "./preview.ts";
 import { stopwatch } from "./time.ts";
 
 const styles: Record<Line["tone"], (text: string) => string> = {
@@ -44,11 +45,16 @@ export function progressLines(event: TaskEvent, width: number): string[] {
       ];
     case "baseline_finished":
       return baselineLines(event.baseline, width);
-    default: {
-      const line = narrate(event);
-      return line ? [styles[line.tone](line.text)] : [];
-    }
+    case "previewed":
+      return [...narrated(event), ...shotLines(event.preview, width)];
+    default:
+      return narrated(event);
   }
+}
+
+function narrated(event: TaskEvent): string[] {
+  const line = narrate(event);
+  return line ? [styles[line.tone](line.text)] : [];
 }
 
 /** Puts the time since `start` in front of the first line. */

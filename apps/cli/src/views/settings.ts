@@ -28,7 +28,7 @@ export function termsRows(terms: DryRun | Task): string[][] {
 }
 
 export function commandRows(resolved: Resolved): string[][] {
-  const { test, setup, build, copy } = resolved.settings;
+  const { test, setup, build, copy, preview } = resolved.settings;
   const row = (label: string, key: string, value: string): string[] => [
     dim(label),
     withSource(value, resolved, key),
@@ -37,6 +37,7 @@ export function commandRows(resolved: Resolved): string[][] {
     row("Test", "test", test || yellow("none, so only the agent checks the work")),
     row("Setup", "setup", setup || "none"),
     ...(build ? [row("Build", "build", build)] : []),
+    ...(preview ? [row("Preview", "preview", preview.command + (preview.gate ? ", as a gate" : ""))] : []),
     ...(copy.length > 0 ? [row("Copy", "copy", copy.join(", "))] : []),
   ];
 }

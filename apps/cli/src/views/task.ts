@@ -7,6 +7,7 @@ import { showsTestRuns } from "@shonin/core/verification/receipt";
 import { plural, quote, table } from "../terminal/layout.ts";
 import { bold, cyan, dim, red, yellow } from "../terminal/style.ts";
 import { baselineLines, findingLines, nameLines, runSummary } from "./evidence.ts";
+import { previewLines } from "./preview.ts";
 import { planLines, requestLines } from "./request.ts";
 import { short, termsRows } from "./settings.ts";
 import { ago } from "./time.ts";
@@ -36,7 +37,8 @@ export function taskLines(task: Task, width: number): string[] {
     plan ? planLines(plan, width) : [],
     task.baseline && showsTestRuns(task) ? baselineLines(task.baseline, width) : [],
     testRunLines(task),
-    parked?.reason === "evidence" ? [] : findingLines(task, width),
+    previewLines(task, width),
+    findingLines({ ...task, findings: unsaidFindings(task) }, width),
     waiting ? [describeWaiting(waiting)] : [],
     parked ? requestLines(task, width) : [],
     task.state === "done" ? resultLines(task) : [],
@@ -66,6 +68,12 @@ export function fileLines({ files }: Snapshot): string[] {
     ]);
   const more = files.length - rows.length;
   return [...table(rows, "  "), ...(more > 0 ? [dim(`  and ${more} more`)] : [])];
+}
+
+/** The request of a parked task has its findings, and a verdict has those that nobody accepted. */
+function unsaidFindings({ state, parked, findings }: Task): Task["findings"] {
+  if (parked?.reason === "evidence") return [];
+  return state === "done" ? findings.filter(({ accepted }) => accepted) : findings;
 }
 
 /** A run that succeeded is left to the verdict, which a reply can have voided since. */

@@ -18,6 +18,7 @@ export const receiptSchema = taskSchema
     findings: true,
     proof: true,
     recheck: true,
+    preview: true,
     attempts: true,
     costUsd: true,
     createdBy: true,

@@ -4,6 +4,7 @@ import type { TestRun } from "../api/test-run.ts";
 import { describeContainment } from "../run/containment.ts";
 import { describeCost } from "../task/advice.ts";
 import { code, codeBlock, prose } from "./receipt-text.ts";
+import { describeChange, findingsIn, picturesOf } from "./shots.ts";
 import { describeCounts, describeVerdict, findingTitle, plural, runPurposes } from "./verdict.ts";
 
 // A forge limits a pull request's description, so long text is left to the JSON.
@@ -14,11 +15,12 @@ const mostTests = 10;
 export function receiptMarkdown(receipt: Receipt): string {
   const blocks = [
     ...verdictBlocks(receipt),
-    ...receipt.findings.flatMap(findingBlocks),
+    ...receipt.findings.flatMap((finding) => findingBlocks(finding, receipt)),
     "### Task",
     codeBlock(clipped(receipt.prompt), "text"),
     list(facts(receipt)),
     ...runBlocks(receipt),
+    ...previewBlocks(receipt),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
@@ -33,12 +35,13 @@ function verdictBlocks(receipt: Receipt): string[] {
   ];
 }
 
-function findingBlocks(finding: Finding): string[] {
+function findingBlocks(finding: Finding, { state }: Receipt): string[] {
   const { kind, message, tests, hunks, accepted } = finding;
+  const open = state === "done" ? "**Not fixed, and nobody was asked to accept it.**" : "**Not accepted.**";
   const more = tests.length > mostTests ? ["and more"] : [];
   return [
     `### Finding: ${prose(findingTitle(finding))} (${code(kind)})`,
-    accepted ? `Accepted by ${code(accepted.by)} at ${accepted.at}.` : "**Not accepted.**",
+    accepted ? `Accepted by ${code(accepted.by)} at ${accepted.at}.` : open,
     prose(message),
     list([...tests.slice(0, mostTests).map(code), ...more]),
     hunks.length > 0 ? codeBlock(clipped(hunks.map(({ patch }) => patch.trimEnd()).join("\n")), "diff") : "",
@@ -79,6 +82,25 @@ function runRow(name: string, run: TestRun): string[] {
     describeCounts(run.counts),
     `${(run.durationMs / 1000).toFixed(1)} s`,
     describeContainment({ backend: run.containment, isIsolated: run.isIsolated }),
+  ];
+}
+
+function previewBlocks({ id, preview }: Receipt): string[] {
+  if (!preview) return [];
+  const { commit, problem, baseProblem, shots } = preview;
+  const title = `### Screenshots of ${code(commit.slice(0, 7))}`;
+  if (problem !== null) return [title, `**Nothing was looked at.** ${prose(problem)}`];
+  const items = shots.map((shot) => {
+    const { length } = findingsIn(preview, shot);
+    const found = length > 0 ? plural(length, "finding") : "no new finding";
+    const pictures = picturesOf(shot).map(({ side, artifact }) => `${side} ${code(artifact.slice(0, 12))}`);
+    return `${code(shot.path)} at ${code(shot.viewport)}: ${found}, ${describeChange(shot)} (${pictures.join(", ")})`;
+  });
+  return [
+    title,
+    baseProblem === null ? "" : `**The base was not looked at.** ${prose(baseProblem)}`,
+    list(items),
+    `${code(`shonin show ${id} --shots DIR`)} saves the pictures.`,
   ];
 }
 

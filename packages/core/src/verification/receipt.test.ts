@@ -53,3 +53,22 @@ test("outside text cannot become markup", () => {
   expect(code("a`\n## b\x1b")).toBe("`` a`\\n## b\\x1b ``");
   expect(codeBlock("```\n## Verified", "text")).toBe("````text\n```\n## Verified\n````");
 });
+
+test("a self-checked receipt lists its pictures, and a finding that nobody accepted", () => {
+  const place = { path: "/", viewport: "390x844" };
+  const finding = { kind: "overflow", message: "The table is too wide." };
+  const preview = {
+    commit,
+    problem: null,
+    baseProblem: "The preview ended.\nTOKEN=printed",
+    shots: [{ ...place, before: null, after: "a1", difference: null, changedPixels: null }],
+    findings: [{ ...finding, ...place, element: "table" }],
+  };
+  const findings = [{ ...finding, tests: [], hunks: [], accepted: null }];
+  const receipt = makeReceipt({ ...taskWith({ kind: "self" }), state: "done", preview, findings }, "api");
+  expect(receipt.preview).toEqual({ ...preview, baseProblem: "The preview ended." });
+  const markdown = receiptMarkdown(receipt);
+  expect(markdown).toContain("- `/` at `390x844`: 1 finding, not compared with the base (after `a1`)");
+  expect(markdown).toContain("nobody was asked to accept it");
+  expect(markdown).not.toMatch(/accepted|pass|✓/i);
+});

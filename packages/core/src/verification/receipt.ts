@@ -1,3 +1,4 @@
+import type { Preview } from "../api/preview.ts";
 import type { Receipt } from "../api/receipt.ts";
 import type { Task } from "../api/task.ts";
 import { hideCredentials, hideLocalPaths } from "./receipt-privacy.ts";
@@ -23,9 +24,12 @@ export function makeReceipt(task: Task, project: string): Receipt {
     testRuns: hasRuns ? task.testRuns : [],
     auditRuns: hasRuns ? task.auditRuns : [],
     audit: hasRuns ? task.audit : null,
-    findings: task.findings,
+    findings: task.findings.map((finding) =>
+      finding.kind === "not_looked_at" ? { ...finding, message: headOf(finding.message) } : finding,
+    ),
     proof: hasRuns ? task.proof : null,
     recheck: task.recheck,
+    preview: task.preview ? withoutOutput(task.preview) : null,
     agent: { name: agent.name, version: agent.version, billing: agent.billing },
     attempts: task.attempts,
     costUsd: task.costUsd,
@@ -37,6 +41,16 @@ export function makeReceipt(task: Task, project: string): Receipt {
 /** No run of a self-checked or unknown task is shown: its exit code would read as the verdict. */
 export function showsTestRuns({ verification, settings }: Pick<Task, "verification" | "settings">): boolean {
   return verification ? verification.kind === "server" : settings.test !== false;
+}
+
+function withoutOutput(preview: Preview): Preview {
+  const { problem, baseProblem } = preview;
+  return { ...preview, problem: problem && headOf(problem), baseProblem: baseProblem && headOf(baseProblem) };
+}
+
+/** After its first line, a preview's problem quotes what the command printed, which may hold secrets. */
+function headOf(problem: string): string {
+  return problem.replace(/\n.*/s, "");
 }
 
 /** A command keeps its paths, because it is the claim itself and a reader must be able to run it. */

@@ -43,7 +43,7 @@ function detailOf(task: Task): string | null {
   if (parked?.reason === "question" || parked?.reason === "blocked")
     return headline(parked.message).replace(/\*\*|`/g, "");
   if (parked?.reason === "evidence" && task.findings.length > 0)
-    return task.findings.map(findingTitle).join(" · ");
+    return [...new Set(task.findings.map(findingTitle))].join(" · ");
   if (parked?.reason === "stalled") return task.testRuns.at(-1)?.summary ?? parkAdvice.stalled.title;
   if (parked) return parkAdvice[parked.reason].title;
   if (state === "awaiting_approval")

@@ -44,6 +44,11 @@ function Terms({ base, settings, sources, notices, agent }: DryRun): ReactNode {
               <code>{settings[key]}</code> <SettingSource source={sources[key]} />
             </Term>
           ))}
+        {settings.preview && (
+          <Term label="Preview">
+            <code>{settings.preview.command}</code> <SettingSource source={sources.preview} />
+          </Term>
+        )}
         <Term label="Starts at">
           {base.ref} <code className="muted">{base.commit.slice(0, 7)}</code>
         </Term>

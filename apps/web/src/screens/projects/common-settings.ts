@@ -1,4 +1,5 @@
-import type { Settings } from "@shonin/core/project/settings";
+import { withPreviewDefaults } from "@shonin/core/project/preview";
+import type { PreviewSetting, Settings } from "@shonin/core/project/settings";
 
 export type CommonSetting = {
   key: "test" | "setup" | "build" | "memory" | "budgetUsd";
@@ -29,6 +30,12 @@ export function showSetting(key: string, value: Settings[keyof Settings]): strin
   if (value === null) return "not set";
   if (value === false) return "none";
   if (typeof value !== "object") return String(value);
+  if (key === "preview") return showPreview(value as PreviewSetting);
   const items = Array.isArray(value) ? value : Object.keys(value);
   return items.map((item) => (typeof item === "string" ? item : item.command)).join(", ") || "none";
+}
+
+function showPreview(setting: PreviewSetting): string {
+  const { command, paths, viewports, gate } = withPreviewDefaults(setting);
+  return `${command}\npaths: ${paths.join(", ")}\nviewports: ${viewports.join(", ")}\ngate: ${gate}`;
 }

@@ -17,7 +17,7 @@ export function OtherSettings({ project, terms }: { project: Project; terms: Dry
       </p>
       <ul className="card rows">
         {others.map(([key, value]) => (
-          <li key={key} className={styles.other}>
+          <li key={key} className={styles.other} data-lines={key === "preview" && value !== false}>
             <code className="muted">{key}</code>
             <code>{showSetting(key, value)}</code>
             <SettingSource source={key in project.settings ? "project" : terms.sources[key]} />

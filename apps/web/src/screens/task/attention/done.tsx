@@ -12,6 +12,7 @@ export function Done({ task }: { task: Task }): ReactNode {
   const { tone, mark, sentence, notes } = describeVerdict(task);
   const { decide, error } = useDecision(task.id);
   const [isWriting, setWriting] = useState(false);
+  const accepted = task.findings.filter((finding) => finding.accepted);
   const checkout = `shonin checkout ${task.id}`;
   return (
     <section className="card task-attention" data-tone={tone} aria-label="Verdict">
@@ -30,11 +31,11 @@ export function Done({ task }: { task: Task }): ReactNode {
             ))}
           </ul>
         )}
-        {task.findings.length > 0 && (
+        {accepted.length > 0 && (
           <details>
             <summary className="muted">What was accepted</summary>
             <div className="stack">
-              <Findings findings={task.findings} />
+              <Findings findings={accepted} />
             </div>
           </details>
         )}

@@ -1,4 +1,5 @@
 import type { TaskEvent } from "@shonin/core/api/events";
+import type { Preview } from "@shonin/core/api/preview";
 import type { Plan } from "@shonin/core/api/task";
 import { type Entry, entryFor, type Row } from "./rows.ts";
 
@@ -7,6 +8,7 @@ export type Frame = TaskEvent | { type: "pruned"; from: number; to: number };
 export type Folded = {
   rows: Row[];
   plans: Plan[];
+  looks: { preview: Preview; wasHandedBack: boolean }[];
   /** What each of the task's `testRuns` printed, in their order. */
   testOutputs: string[];
   /** What each run with the base's tests printed, in their order. */
@@ -22,7 +24,7 @@ const aboutTestRuns = /^(tests_finished|baseline_finished|audited|proof_finished
 
 /** Folds a task's events one at a time. A row that changes is replaced, so the others need not be drawn again. */
 export function createFold(): Fold {
-  const log: Folded = { rows: [], plans: [], testOutputs: [], auditOutputs: [], lastSeq: 0 };
+  const log: Folded = { rows: [], plans: [], looks: [], testOutputs: [], auditOutputs: [], lastSeq: 0 };
   const calls = new Map<string, number>();
   let command: { index: number; folder: string } | null = null;
   let printed: Record<string, string> = {};
@@ -56,6 +58,14 @@ export function createFold(): Fold {
       case "plan_proposed":
         log.plans.push(event.plan);
         break;
+      case "previewed":
+        log.looks.push({ preview: event.preview, wasHandedBack: false });
+        break;
+      case "layout_handed_back": {
+        const look = log.looks.at(-1);
+        if (look) look.wasHandedBack = true;
+        break;
+      }
       case "tool_call":
         calls.set(event.id, log.rows.length);
         break;

@@ -4,16 +4,19 @@ import { useSearchParams } from "wouter";
 import { ChangesTab } from "./changes.tsx";
 import { PlanTab } from "./plan.tsx";
 import { ReceiptTab } from "./receipt.tsx";
+import { ScreenshotsTab } from "./screenshots.tsx";
 import { TestsTab } from "./tests.tsx";
 import { TranscriptTab } from "./transcript.tsx";
 import "./tabs.css";
 
 type Tab = { id: string; label: string; Panel(props: { task: Task }): ReactNode };
 
-const tabs: [Tab, ...Tab[]] = [
-  { id: "plan", label: "Plan", Panel: PlanTab },
+const planTab: Tab = { id: "plan", label: "Plan", Panel: PlanTab };
+const allTabs: Tab[] = [
+  planTab,
   { id: "transcript", label: "Transcript", Panel: TranscriptTab },
   { id: "tests", label: "Tests", Panel: TestsTab },
+  { id: "screenshots", label: "Screenshots", Panel: ScreenshotsTab },
   { id: "changes", label: "Changes", Panel: ChangesTab },
   { id: "receipt", label: "Receipt", Panel: ReceiptTab },
 ];
@@ -21,8 +24,9 @@ const tabs: [Tab, ...Tab[]] = [
 export function Tabs({ task }: { task: Task }): ReactNode {
   const [search, setSearch] = useSearchParams();
   // Chosen once, so that a task which finishes does not take the transcript from its reader.
-  const [first] = useState(task.state === "done" ? "changes" : "transcript");
-  const current = tabs.find(({ id }) => id === (search.get("tab") ?? first)) ?? tabs[0];
+  const [first] = useState(firstTab(task));
+  const tabs = allTabs.filter(({ id }) => id !== "screenshots" || task.settings.preview || task.preview);
+  const current = tabs.find(({ id }) => id === (search.get("tab") ?? first)) ?? planTab;
   const select = ({ id }: Tab): void => setSearch({ tab: id }, { replace: true });
 
   function move(event: KeyboardEvent): void {
@@ -65,4 +69,10 @@ export function Tabs({ task }: { task: Task }): ReactNode {
       </div>
     </div>
   );
+}
+
+function firstTab({ state, parked, preview, commit }: Task): string {
+  const hasLayoutFindings = preview?.commit === commit && preview.findings.length > 0;
+  if (hasLayoutFindings && (parked?.reason === "evidence" || state === "done")) return "screenshots";
+  return state === "done" ? "changes" : "transcript";
 }
