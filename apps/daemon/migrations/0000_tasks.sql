@@ -1,5 +1,12 @@
 CREATE SCHEMA "shonin";
 --> statement-breakpoint
+CREATE TABLE "shonin"."artifacts" (
+	"task_id" text NOT NULL,
+	"id" text NOT NULL,
+	"bytes" "bytea" NOT NULL,
+	CONSTRAINT "artifacts_task_id_id_pk" PRIMARY KEY("task_id","id")
+);
+--> statement-breakpoint
 CREATE TABLE "shonin"."baselines" (
 	"key" text PRIMARY KEY NOT NULL,
 	"worker" text,
@@ -72,6 +79,7 @@ CREATE TABLE "shonin"."workers" (
 	"seen_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "shonin"."artifacts" ADD CONSTRAINT "artifacts_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."events" ADD CONSTRAINT "events_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."sessions" ADD CONSTRAINT "sessions_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "shonin"."tokens"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."snapshots" ADD CONSTRAINT "snapshots_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint

@@ -74,6 +74,9 @@ export function createClient(connection: Connection) {
       send(connection, { path: `${task(id)}/diff`, query: { commit } }),
     bundle: (id: string, commit?: string): Promise<Response> =>
       send(connection, { path: `${task(id)}/bundle`, query: { commit } }),
+    /** A PNG that `preview.shots` names. */
+    artifact: (id: string, artifact: string): Promise<Response> =>
+      send(connection, { path: `${task(id)}/artifacts/${encodeURIComponent(artifact)}` }),
 
     /** Replays, then follows, through lost connections, with no gap or repeat. The last frame is `end`. */
     followTask: (

@@ -31,6 +31,8 @@ type Message = { role: string; content: Content; output_config?: { effort?: stri
 type Content = string | Block[];
 type Block = { type: string; text?: string; content?: Content; input?: unknown };
 
+const addedByCli = /^(Base directory for this skill:|\[Image: source:)/;
+
 export function digestRequest(body: MessagesBody, headers: IncomingHttpHeaders): ModelRequest {
   const turn = body.messages.findLastIndex((message) => promptIn(message) !== "");
   const since = body.messages.slice(turn + 1).flatMap((message) => blocksOf(message.content));
@@ -54,7 +56,7 @@ function promptIn(message: Message | undefined): string {
   if (message?.role !== "user") return "";
   const texts = blocksOf(message.content).map((block) => withoutReminders(block.text ?? ""));
   // A turn that got no answer is merged with the next, so the last text is the latest.
-  return texts.findLast((text) => text !== "" && !text.startsWith("Base directory for this skill:")) ?? "";
+  return texts.findLast((text) => text !== "" && !addedByCli.test(text)) ?? "";
 }
 
 function withoutReminders(text: string): string {

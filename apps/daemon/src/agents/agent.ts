@@ -26,6 +26,8 @@ export type Turn = {
   /** A `read` turn cannot change anything. */
   access: "read" | "write";
   prompt: string;
+  /** PNGs that go with the prompt. */
+  pictures: Buffer[];
   folder: string;
   /** The step's environment. The adapter adds its account's variables. */
   env: Readonly<Record<string, string>>;

@@ -8,6 +8,7 @@ import { validatorCompiler } from "fastify-type-provider-zod";
 import type { Services } from "../services.ts";
 import { guardAccess } from "./access.ts";
 import type { App } from "./app.ts";
+import { artifactRoutes } from "./artifacts.ts";
 import { decisionRoutes } from "./decisions.ts";
 import { eventRoutes } from "./events.ts";
 import { describeRoutes } from "./openapi.ts";
@@ -49,6 +50,7 @@ export async function startServer(
     projectRoutes,
     decisionRoutes,
     snapshotRoutes,
+    artifactRoutes,
     receiptRoutes,
     eventRoutes,
   ])

@@ -14,6 +14,9 @@ export type StepContext = Site & {
   admit(): Promise<() => void>;
   report(progress: Progress): Promise<void>;
   saveBundle(commit: string, bundle: Buffer): Promise<void>;
+  /** Gives its id. */
+  saveArtifact(bytes: Buffer): Promise<string>;
+  readArtifact(id: string): Promise<Buffer>;
   readHoldout(): Promise<string | false>;
   readBaselineReport(): Promise<TestReport | null>;
 };

@@ -50,11 +50,13 @@ async function takeTurn(
   const handover = conversation.isNew
     ? { diff: task.commit && (await mirror.diffText(task.base.commit, task.commit, handoverDiffBytes)) }
     : null;
+  const pictures = task.machine.notes.findLast((note) => note.isNew && note.pictures)?.pictures ?? [];
 
   await context.report({ type: "start_agent", agent, conversation: conversation.id });
   const result = await context.agent.takeTurn({
     access,
     prompt: prompt(task, handover),
+    pictures: await Promise.all(pictures.map(context.readArtifact)),
     folder: workspace.agentFolder,
     conversation,
     model: (access === "read" ? settings.planModel : null) ?? settings.model,

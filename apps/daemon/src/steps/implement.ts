@@ -3,20 +3,21 @@ import type { StepResult } from "@shonin/core/task/commands";
 import { prepareAgentFolder, storeAgentFolder, takeSnapshot } from "./agent-folder.ts";
 import type { StepContext } from "./context.ts";
 import { converse, type Exchange } from "./converse.ts";
+import { look } from "./preview/look.ts";
 
-export function implement(context: StepContext): Promise<StepResult> {
-  return work(context, implementPrompt, { type: "finish_attempt" });
+export async function implement(context: StepContext): Promise<StepResult> {
+  return (await work(context, implementPrompt)) ?? { type: "finish_attempt" };
 }
 
-export function selfCheck(context: StepContext): Promise<StepResult> {
-  return work(context, selfCheckPrompt, { type: "finish_self_check" });
+export async function selfCheck(context: StepContext): Promise<StepResult> {
+  const unfinished = await work(context, selfCheckPrompt);
+  if (unfinished) return unfinished;
+  // No test slot is taken: this step holds memory, and one that holds a slot may be waiting for that.
+  return { type: "finish_self_check", preview: await look(context, 0) };
 }
 
-async function work(
-  context: StepContext,
-  prompt: Exchange["prompt"],
-  onceCompleted: StepResult,
-): Promise<StepResult> {
+/** One turn, and its snapshot. Null if the agent completed it. */
+async function work(context: StepContext, prompt: Exchange["prompt"]): Promise<StepResult | null> {
   const unprepared = await prepareAgentFolder(context);
   if (unprepared) return { type: "park", ...unprepared };
 
@@ -27,5 +28,5 @@ async function work(
   // However the turn ended, so that a parked task's work can be read and fetched.
   const unstored = await takeSnapshot(context);
   if (unstored) return { type: "park", ...unstored };
-  return answer.type === "completed" ? onceCompleted : answer;
+  return answer.type === "completed" ? null : answer;
 }

@@ -5,6 +5,7 @@ import type { TaskRecord } from "@shonin/core/task/record";
 import type { Step } from "@shonin/core/task/states";
 import { rootCause } from "../logger.ts";
 import type { Services } from "../services.ts";
+import { readArtifact, saveArtifact } from "../store/artifacts.ts";
 import { appendOutput } from "../store/log.ts";
 import { findProject } from "../store/projects.ts";
 import { saveBundle } from "../store/snapshots.ts";
@@ -62,6 +63,8 @@ export async function runStep(
       report,
       admit: () => bench.admission.admit(limitsFor(task.settings, "test").memoryBytes),
       saveBundle: (commit, bundle) => write(() => saveBundle(db, task.id, commit, bundle)),
+      saveArtifact: (bytes) => write(() => saveArtifact(db, task.id, bytes)),
+      readArtifact: (id) => readArtifact(db, task.id, id),
       readHoldout: () => write(async () => (await findProject(db, task.project)).settings.holdout ?? false),
       readBaselineReport: () => write(() => readBaselineReport(db, task)),
     });

@@ -23,9 +23,16 @@ export type ShellCommand = {
   command: string;
   folder: "agent" | "check";
   env?: Record<string, string>;
+  /** Stops the command, which then ends as cancelled. It must abort when the step does. */
+  until?: AbortSignal;
 };
 
-const subjects: Record<Phase, string> = { setup: "Setup", build: "The build", test: "The tests" };
+const subjects: Record<Phase, string> = {
+  setup: "Setup",
+  build: "The build",
+  test: "The tests",
+  preview: "The preview",
+};
 const keptAtEachEnd = 2 ** 20;
 /** However JSON escapes it, a piece of this length fits one event. */
 const pieces = /[\s\S]{1,8192}/gu;
@@ -33,7 +40,7 @@ const pieces = /[\s\S]{1,8192}/gu;
 /** Runs one of the project's own commands, contained, and logs what it prints. Throws if the step is aborted. */
 export async function runShell(
   context: Site,
-  { phase, command, folder, env }: ShellCommand,
+  { phase, command, folder, env, until }: ShellCommand,
 ): Promise<ShellRun> {
   const { task, workspace, output, signal } = context;
   const limits = limitsFor(task.settings, "test");
@@ -55,7 +62,7 @@ export async function runShell(
       // Under CI, test runners run once and exit, and do not write missing snapshots.
       env: { CI: "true", ...context.env, ...env },
       onOutput: (chunk, stream) => take(decoders[stream].write(chunk)),
-      signal,
+      signal: until ?? signal,
     },
     limits,
   );

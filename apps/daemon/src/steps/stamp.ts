@@ -19,6 +19,11 @@ export function lineageStamp(root: string): Stamp {
   return stampAt(join(root, "agent.lineage"));
 }
 
+/** What the pictures of the base were taken with. */
+export function baseShotsStamp(root: string): Stamp {
+  return stampAt(join(root, "base.shots"));
+}
+
 function stampAt(path: string): Stamp {
   return {
     read: () => readFile(path, "utf8").catch(() => null),

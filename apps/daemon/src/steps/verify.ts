@@ -4,8 +4,10 @@ import { failureSignature } from "@shonin/core/task/signature";
 import { describeRun } from "@shonin/core/verification/excerpt";
 import { audit } from "./audit.ts";
 import type { StepContext } from "./context.ts";
+import { look } from "./preview/look.ts";
 import type { Slot } from "./slots.ts";
 import { cannotStart, isOverLimit, type Tested, testCommit } from "./test-run.ts";
+import { takeTestSlot } from "./test-slot.ts";
 
 const reportBytes = 16 * 1024;
 
@@ -19,22 +21,12 @@ export async function verify(context: StepContext): Promise<StepResult> {
   try {
     const tested = await testCommit(context, commit, settings.test, slot.number);
     if (tested.run.outcome !== "passed") return await explainFailure(context, tested, slot);
-    return { type: "report_pass", run: tested.run, audited: await audit(context, tested, slot.number) };
+    const audited = await audit(context, tested, slot.number);
+    return { type: "report_pass", run: tested.run, audited, preview: await look(context, slot.number) };
   } finally {
     returnMemory();
     slot.release();
   }
-}
-
-async function takeTestSlot(context: StepContext): Promise<Slot> {
-  const { task, mirror, testSlots, signal } = context;
-  const reports: Promise<void>[] = [];
-  // A report fails only once the step is aborted, and that ends the wait too.
-  const onWait = (): void => void reports.push(context.report({ type: "wait_for_slot" }).catch(() => {}));
-  const slot = await testSlots.take(mirror.path, task.settings.testConcurrency, { signal, onWait });
-  for (const waiting of reports)
-    await waiting.then(() => context.report({ type: "take_slot" })).catch(() => {});
-  return slot;
 }
 
 async function explainFailure(context: StepContext, tested: Tested, slot: Slot): Promise<StepResult> {

@@ -99,6 +99,19 @@ export const snapshots = shonin.table(
   (table) => [primaryKey({ columns: [table.taskId, table.commit, table.part] })],
 );
 
+/** The pictures of a task's previews. */
+export const artifacts = shonin.table(
+  "artifacts",
+  {
+    taskId: text("task_id")
+      .notNull()
+      .references(() => tasks.id),
+    id: text("id").notNull(),
+    bytes: bytes("bytes").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.id] })],
+);
+
 /** The tests on a base commit, shared by the tasks whose settings give the same key. */
 export const baselines = shonin.table("baselines", {
   key: text("key").primaryKey(),

@@ -14,6 +14,7 @@ const noteTags = {
   reply: "reply_from_person",
   stopped: "why_your_turn_was_stopped",
   findings: "commit_sent_back_for_these_findings",
+  layout: "seen_in_a_browser",
 };
 
 export function planPrompt(task: TaskRecord, handover: Handover): string {
@@ -102,6 +103,8 @@ function tools({ settings }: TaskRecord): string {
     `Everything that you start shares a memory cap of ${settings.memory}, and is ended with your turn.`,
     settings.test !== false &&
       "`shonin test` runs the tests; `shonin test -- ARGS` passes arguments to the runner.",
+    settings.preview !== false &&
+      `The server will also serve your work with \`${settings.preview.command}\` and check its layout. \`shonin shot URL --out DIR\` takes the same pictures.`,
     "`shonin reap` ends whatever your earlier commands left running. Use it in place of pkill or killall.",
   ]
     .filter(Boolean)

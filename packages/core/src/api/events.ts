@@ -9,6 +9,7 @@ import {
   proofSchema,
   recheckSchema,
 } from "./evidence.ts";
+import { previewSchema } from "./preview.ts";
 import {
   agentSchema,
   baseSchema,
@@ -63,6 +64,8 @@ export const changeSchema = z.discriminatedUnion("type", [
     findings: z.array(findingSchema),
     proof: proofSchema,
   }),
+  event("previewed", { preview: previewSchema, findings: z.array(findingSchema) }),
+  event("layout_handed_back", {}).describe("The pictures go to the agent. This happens once."),
   event("findings_accepted", { commit: z.string(), by }),
   event("baseline_finished", { baseline: baselineSchema }),
   event("proof_finished", { proof: proofSchema, run: auditRunSchema.nullable() }),
@@ -83,7 +86,7 @@ export const changeSchema = z.discriminatedUnion("type", [
   event("cancelled", { by }),
 ]);
 
-const phase = z.enum(["setup", "build", "test"]);
+const phase = z.enum(["setup", "build", "test", "preview"]);
 
 /** The transcript, and what commands printed. State is never rebuilt from these. */
 export const outputSchema = z.discriminatedUnion("type", [

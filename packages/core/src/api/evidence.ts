@@ -31,7 +31,11 @@ export const hunkSchema = z.object({ path: z.string(), patch: z.string() });
 
 export const findingSchema = z
   .object({
-    kind: z.string().describe("`tests_weakened`, `tests_vanished`, `holdout_failed` or `flaky`."),
+    kind: z
+      .string()
+      .describe(
+        "`tests_weakened`, `tests_vanished`, `holdout_failed`, `flaky`, a layout kind, or `not_looked_at`.",
+      ),
     message: z.string(),
     tests: z.array(z.string()).describe("The first 50 tests that it concerns."),
     hunks: z.array(hunkSchema),

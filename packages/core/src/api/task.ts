@@ -9,6 +9,7 @@ import {
   proofSchema,
   recheckSchema,
 } from "./evidence.ts";
+import { previewSchema } from "./preview.ts";
 import { testRunSchema } from "./test-run.ts";
 
 export const stateSchema = z.enum(taskStates);
@@ -77,6 +78,7 @@ export const taskSchema = z
     findings: z.array(findingSchema).describe("About the latest snapshot. Accepted ones stay."),
     proof: proofSchema.nullable().describe("The commit's tests on the base's source."),
     recheck: recheckSchema.nullable(),
+    preview: previewSchema.nullable().describe("What the server saw in a browser, at its latest look."),
     verification: verificationSchema.nullable().describe("Null until done."),
     settings: settingsSchema,
     sources: sourcesSchema,

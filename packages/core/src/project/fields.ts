@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { DenyRule } from "./settings.ts";
+import { previewLimits } from "./preview.ts";
+import type { DenyRule, PreviewSetting } from "./settings.ts";
 import { parseDuration, parseSize } from "./units.ts";
 
 type Field<Value> = z.ZodType<Value, Value>;
@@ -38,6 +39,39 @@ export function denyRules(key: string): Field<DenyRule[]> {
     mustBe(`each entry of ${key}`, `a table of just these two keys, such as ${example}`),
   );
   return z.array(rule, mustBe(key, `a list such as [${example}]`));
+}
+
+export function preview(key: string): Field<PreviewSetting | false> {
+  const wording = mustBe(
+    key,
+    'a table such as { command = "npm start" }, with optional paths, viewports and gate, or false',
+  );
+  const list = (name: keyof typeof previewLimits, example: string, pattern: RegExp): Field<string[]> => {
+    const expected = mustBe(
+      `${key}.${name}`,
+      `a list of 1 to ${previewLimits[name]}, such as ["${example}"]`,
+    );
+    const entry = z.string(expected).regex(pattern, expected);
+    return z.array(entry, expected).min(1, expected).max(previewLimits[name], expected);
+  };
+  const table = z.strictObject(
+    {
+      command: text(key, mustBe(`${key}.command`, "a shell command that serves the site on $PORT")),
+      paths: list("paths", "/about", /^\/(?![/\\])[^\s\p{Cc}]*$/u).optional(),
+      viewports: list(
+        "viewports",
+        "390x844",
+        /^([2-9]\d\d|[1-3]\d{3}) ?[xX×] ?([2-9]\d\d|[1-3]\d{3})$/,
+      ).optional(),
+      gate: flag(`${key}.gate`).optional(),
+    },
+    wording,
+  );
+  // A union reports only that no branch fits, and the table's own complaint is the useful one.
+  return z.union([table, z.literal(false)], {
+    error: (issue) =>
+      (issue.code === "invalid_union" && issue.errors[0]?.[0]?.message) || wording.error(issue),
+  });
 }
 
 export function repositoryPaths(key: string, example: string): Field<string[]> {

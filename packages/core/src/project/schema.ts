@@ -11,6 +11,7 @@ import {
   environment,
   flag,
   modelName,
+  preview,
   repositoryPath,
   repositoryPaths,
   size,
@@ -53,6 +54,9 @@ const shape = {
   protect: repositoryPaths("protect", "checks/**").describe("More globs of tests and runner configuration."),
   report: repositoryPath("report", "junit.xml").nullable().describe("A JUnit XML file that `test` writes."),
   baseline: flag("baseline").describe("Whether the tests also run on the base commit."),
+  preview: preview("preview").describe(
+    "A server to screenshot once the tests pass. Its command gets `$PORT`.",
+  ),
 } satisfies { [Key in keyof Settings]: z.ZodType<Settings[Key]> };
 
 const projectOnlyShape = {

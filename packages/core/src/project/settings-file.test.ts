@@ -8,6 +8,17 @@ test.each(["\n", "\r\n", "\r"])("a BOM and %j line ends read the same", (end) =>
   expect(parseSettingsFile(text)).toEqual({ settings: { test: "a\nb", env: { TZ: "UTC" } } });
 });
 
+test.each([
+  ['preview = "npm start"', /preview must be a table/],
+  ['[preview]\npaths = ["/"]', /preview.command must be/],
+  ['[preview]\ncommand = "x"\npaths = ["//elsewhere"]', /preview.paths must be.*elsewhere/],
+  ['[preview]\ncommand = "x"\nviewports = ["wide"]', /preview.viewports must be.*390x844/],
+  ['[preview]\ncommand = "x"\ngate = "yes"', /preview.gate must be/],
+  ['[preview]\ncommand = "x"\npath = "/"', /preview must be a table.*paths/],
+])("a wrong preview is named: %j", (text, message) => {
+  expect(parseSettingsFile(text).error).toMatch(message);
+});
+
 test("every problem is listed with its line, past comments and strings that look like the key", () => {
   expect(
     errorFor('test_timeout = "1m"\n# memory\ntest = """\nmemory = 1\n"""\nmemory = "lots"\nsetup = "memory"'),

@@ -35,7 +35,8 @@ export function parseSettingsFile(text: string): { settings: SettingsPatch } | {
   const problems = settingsInsideEnv(table.env);
   if (result.success && problems.length === 0) return { settings: result.data };
   for (const issue of result.error?.issues ?? []) {
-    if (issue.code !== "unrecognized_keys") problems.push({ ...issue, path: issue.path.map(String) });
+    if (issue.code !== "unrecognized_keys" || issue.path.length > 0)
+      problems.push({ ...issue, path: issue.path.map(String) });
     else problems.push(...issue.keys.map((key) => ({ message: unknownKeyMessage(key), path: [key] })));
   }
   return { error: describeProblems(problems, lines) };

@@ -22,7 +22,10 @@ export type Settings = {
   protect: string[];
   report: string | null;
   baseline: boolean;
+  preview: PreviewSetting | false;
 };
+
+export type PreviewSetting = { command: string; paths?: string[]; viewports?: string[]; gate?: boolean };
 
 export type DenyRule = { command: string; reason: string };
 
@@ -59,4 +62,5 @@ export const defaultSettings: Settings = {
   protect: [],
   report: null,
   baseline: true,
+  preview: false,
 };

@@ -36,6 +36,10 @@ const entries: { [Key in keyof Settings]: Entry<Key> } = {
   protect: { note: "More globs of tests and runner configuration, for the audit.", example: ["checks/**"] },
   report: { note: "A JUnit XML file that the test command writes.", example: "junit.xml" },
   baseline: { note: "Whether the tests also run on the base commit, while the plan is written." },
+  preview: {
+    note: "A server on $PORT, to screenshot once the tests pass. With gate, layout findings wait for a person.",
+    example: { command: "npm start", paths: ["/"], gate: false },
+  },
 };
 
 const header = "# Settings for shonin. Tasks read this file from their base commit, so commit each change.";

@@ -4,7 +4,12 @@ import type { Machine, TaskRecord } from "./record.ts";
 
 export type Created = Extract<Change, { type: "created" }>;
 
-export const nothingSpent: Machine["spent"] = { attempts: 0, identicalFailures: 0, raisedEffort: null };
+export const nothingSpent: Machine["spent"] = {
+  attempts: 0,
+  identicalFailures: 0,
+  raisedEffort: null,
+  hasSeenLayout: false,
+};
 
 /** A task, from its first event. */
 export function begin(event: Created & Stamp): TaskRecord {
@@ -31,6 +36,7 @@ export function begin(event: Created & Stamp): TaskRecord {
     findings: [],
     proof: null,
     recheck: null,
+    preview: null,
     verification: null,
     settings: event.settings,
     sources: event.sources,

@@ -1,4 +1,5 @@
 import type { Change, Failure } from "../api/events.ts";
+import type { Preview } from "../api/preview.ts";
 import type { Parked, Task } from "../api/task.ts";
 import type { TestRun } from "../api/test-run.ts";
 import type { SettingsPatch } from "../project/settings.ts";
@@ -42,9 +43,9 @@ export type Progress =
 export type StepResult =
   | { type: "propose_plan"; text: string; hash: string }
   | { type: "finish_attempt" }
-  | { type: "report_pass"; run: TestRun; audited: Audited }
+  | { type: "report_pass"; run: TestRun; audited: Audited; preview: Preview | null }
   | { type: "report_failure"; run: TestRun; failure: Failure; setupProblem: string | null }
-  | { type: "finish_self_check" }
+  | { type: "finish_self_check"; preview: Preview | null }
   | { type: "deliver"; branch: string; commit: string }
   | { type: "wait_for_rate_limit"; until: string }
   | ({ type: "park" } & Parked)

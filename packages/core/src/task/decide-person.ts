@@ -32,7 +32,11 @@ export function decideForPerson(task: TaskRecord, decision: Decision): Change[] 
     case "accept": {
       const { commit } = decision;
       requireFindings(task, commit);
-      const verification = readVerification({ kind: "server" }, commit, task.testRuns);
+      const verification = readVerification(
+        { kind: task.settings.test === false ? "self" : "server" },
+        commit,
+        task.testRuns,
+      );
       return [
         { type: "findings_accepted", commit, by },
         { type: "checked", verification },

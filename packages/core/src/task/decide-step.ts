@@ -1,6 +1,7 @@
 import type { Change } from "../api/events.ts";
 import { baselineObstacle } from "./checks.ts";
 import { type Claim, Refusal, type Report } from "./commands.ts";
+import { conclude } from "./conclude.ts";
 import { budgetSpent, decideAfterFailure, decideAfterPass, nothingChanged } from "./loop.ts";
 import { nextStep } from "./next-step.ts";
 import type { TaskRecord } from "./record.ts";
@@ -72,7 +73,7 @@ export function decideForStep(task: TaskRecord, report: Report & { token: number
 
     case "finish_self_check":
       if (snapshot?.isEmpty) return [{ type: "parked", ...nothingChanged }];
-      return [{ type: "checked", verification: { kind: "self" } }];
+      return conclude(task, { verification: { kind: "self" }, findings: [], preview: report.preview });
 
     case "deliver":
       if (!checked || report.commit !== snapshot?.commit)

@@ -14,6 +14,8 @@ export function evidenceUpdate(task: TaskRecord, event: Change & Stamp): Update 
       const { audit, findings, proof } = event;
       return { audit, findings, proof, auditRuns: [...task.auditRuns, ...event.runs] };
     }
+    case "previewed":
+      return { preview: event.preview, findings: [...task.findings, ...event.findings] };
     case "findings_accepted":
       return { findings: task.findings.map((finding) => ({ ...finding, accepted: { by: event.by, at } })) };
     case "proof_finished":
@@ -71,6 +73,7 @@ export function voidEvidence({ machine }: TaskRecord): Update {
     findings: [],
     proof: null,
     recheck: null,
+    preview: null,
     machine: { checks: { ...machine.checks, proof: null, recheck: null } },
   };
 }

@@ -7,6 +7,7 @@ import { nothingSpent } from "./begin.ts";
 import { awaitsBaseline, baselineKeys } from "./checks.ts";
 import { consequenceOf, evidenceUpdate, voidEvidence } from "./evolve-evidence.ts";
 import { countIdenticalFailures } from "./loop.ts";
+import { heard, layoutNotes, replyNotes } from "./notes.ts";
 import type { Machine, TaskRecord, Update } from "./record.ts";
 import { type Step, stateDuring } from "./states.ts";
 
@@ -104,6 +105,12 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       return { machine: { spent: { ...machine.spent, raisedEffort: event.effort } } };
     case "handed_back":
       return queue(task, "implement");
+    case "layout_handed_back": {
+      const voided = voidEvidence(task);
+      const notes = [...machine.notes, ...layoutNotes(task)];
+      const spent = { ...machine.spent, hasSeenLayout: true };
+      return { ...voided, ...queue(task, "implement", { ...voided.machine, notes, spent }) };
+    }
     case "checked":
       return queue(task, "deliver", { checked: event.verification });
     case "done": {
@@ -130,12 +137,7 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
     }
     case "replied": {
       const step = stepAfterReply(task);
-      const notes = [...machine.notes];
-      if (task.parked?.reason === "agent_error")
-        notes.push({ kind: "stopped", text: task.parked.message, isNew: true });
-      if (task.parked?.reason === "evidence")
-        notes.push({ kind: "findings", text: listFindings(task), isNew: true });
-      if (event.text !== null) notes.push({ kind: "reply", text: event.text, isNew: true });
+      const notes = [...machine.notes, ...replyNotes(task, event.text)];
       const voided = step === "deliver" ? {} : voidEvidence(task);
       const checked = step === "deliver" ? machine.checked : null;
       return {
@@ -169,20 +171,6 @@ function queue({ machine }: TaskRecord, step: Step, more: Partial<Machine> = {})
     waiting: null,
     machine: { step, ticket: machine.ticket + 1, lease: null, interruption: null, ...more },
   };
-}
-
-/** The agent has finished a turn, so its conversation holds everything that it was told. */
-function heard({ notes, lastFailure }: Machine): Partial<Machine> {
-  return {
-    notes: notes.map((note) => ({ ...note, isNew: false })),
-    lastFailure: lastFailure && { ...lastFailure, isNew: false },
-  };
-}
-
-function listFindings({ findings }: TaskRecord): string {
-  return findings
-    .flatMap(({ kind, message, tests }) => [`${kind}: ${message}`, ...tests.map((name) => `  ${name}`)])
-    .join("\n");
 }
 
 function checkingStep(settings: Settings): Step {

@@ -5,6 +5,7 @@ import { raiseEffort } from "../project/effort.ts";
 import { flaky } from "../verification/findings.ts";
 import { plural } from "../verification/verdict.ts";
 import { Refusal, type StepResult } from "./commands.ts";
+import { conclude } from "./conclude.ts";
 import type { Machine, TaskRecord } from "./record.ts";
 
 const stallAfter = 3;
@@ -17,7 +18,7 @@ export const nothingChanged: Parked = {
 /** After a passing run and its audit: deliver, or ask a person. */
 export function decideAfterPass(
   task: TaskRecord,
-  { run, audited }: Extract<StepResult, { type: "report_pass" }>,
+  { run, audited, preview }: Extract<StepResult, { type: "report_pass" }>,
 ): Change[] {
   const snapshot = requireOwnRun(task, run);
   if (run.outcome !== "passed" || run.exitCode !== 0) throw new Refusal("That run did not pass.");
@@ -27,11 +28,12 @@ export function decideAfterPass(
   const failedBefore = task.machine.failedTrees[snapshot.tree];
   const findings = failedBefore ? [...audited.findings, flaky(failedBefore)] : audited.findings;
   const { command, commit } = run;
-  const next: Change =
-    findings.length > 0
-      ? { type: "parked", reason: "evidence", message: findings.map(({ message }) => message).join("\n") }
-      : { type: "checked", verification: { kind: "server", command, exitCode: 0, commit } };
-  return [finished, { type: "audited", ...audited, findings }, next];
+  const verification = { kind: "server", command, exitCode: 0, commit } as const;
+  return [
+    finished,
+    { type: "audited", ...audited, findings },
+    ...conclude(task, { verification, findings, preview }),
+  ];
 }
 
 /** After a run that did not pass: try again, try harder, or ask a person. */

@@ -1,6 +1,6 @@
 import type { TaskEvent } from "../api/events.ts";
 import type { Task } from "../api/task.ts";
-import { findingTitle } from "../verification/verdict.ts";
+import { describePreview, findingTitle } from "../verification/verdict.ts";
 import type { Step } from "./states.ts";
 
 /** A `detail` is of the step above it, and `news` stands alone. */
@@ -37,6 +37,12 @@ export function narrate(event: TaskEvent): Line | null {
     case "audited":
       if (event.findings.length === 0) return detail("The audit has no findings.");
       return caution(`Audit: ${event.findings.map(findingTitle).join("; ")}`);
+    case "previewed": {
+      const { tone, text } = describePreview(event.preview);
+      return tone === "caution" ? caution(text) : detail(text);
+    }
+    case "layout_handed_back":
+      return news("What the browser showed goes back to the agent");
     case "findings_accepted":
       return news(`Findings on ${event.commit.slice(0, 7)} accepted by ${event.by}`);
     case "handed_back":

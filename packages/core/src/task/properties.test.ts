@@ -45,7 +45,8 @@ const moves = {
       baseline: { status: n === 1 ? "unable" : "failing", run: null, report: "" },
     },
   }),
-  selfCheck: () => ({ type: "finish_self_check" }),
+  selfCheck: (task, n) => ({ type: "finish_self_check", preview: n < 3 ? look(task) : null }),
+  misshape: (task) => ({ ...testReport(task, null), preview: look(task) }),
   deliver: ({ commit }, n) => ({ type: "deliver", branch: "b", commit: n === 0 ? "c1" : commit }),
   park: (_, n) => ({ type: "park", reason: parkReasons[n], message: "Why" }),
   trouble: (_, n) =>
@@ -57,6 +58,14 @@ const moves = {
     ][n % 4],
 };
 
+const look = ({ commit }) => ({
+  commit,
+  problem: null,
+  baseProblem: null,
+  shots: [],
+  findings: [{ kind: "overflow", message: "Too wide.", element: "p", path: "/", viewport: "390x844" }],
+});
+
 /** Left to chance alone, few sequences would get past the gate. */
 function onward({ state, findings, waiting, machine }, n) {
   if (state === "needs_human" && findings.length > 0 && n > 1) return "accept";
@@ -66,7 +75,7 @@ function onward({ state, findings, waiting, machine }, n) {
   return {
     plan: "plan",
     implement: n % 2 ? "snapshot" : "attempt",
-    verify: n === 9 ? "doubt" : "pass",
+    verify: { 9: "doubt", 8: "misshape" }[n] ?? "pass",
     self_check: "selfCheck",
     deliver: "deliver",
   }[machine.step];
@@ -81,7 +90,10 @@ const sequences = fc.array(fc.tuple(anyMove, fc.nat(9), fc.nat(15)), { minLength
 function forEverySequence(check) {
   fc.assert(
     fc.property(sequences, (sequence) => {
-      const driver = drive({ baseline: true });
+      const driver = drive({
+        baseline: true,
+        preview: { command: "serve", gate: sequence.length % 2 === 0 },
+      });
       for (const [name, n, staleness] of sequence) {
         const command = moves[name === "onward" ? onward(driver.task, n) : name](driver.task, n);
         try {

@@ -17,11 +17,11 @@ export type Machine = {
   interruption: "released" | "lost" | null;
   conversation: { id: string; costUsd: number } | null;
   /** What the agent is to be told, oldest first: people's words, and why a turn was stopped. */
-  notes: { kind: "revision" | "reply" | "stopped" | "findings"; text: string; isNew: boolean }[];
+  notes: Note[];
   snapshot: { commit: string; tree: string; isEmpty: boolean } | null;
   lastFailure: (Failure & { tree: string; isNew: boolean }) | null;
   /** What the task has used since a person last replied. */
-  spent: { attempts: number; identicalFailures: number; raisedEffort: string | null };
+  spent: { attempts: number; identicalFailures: number; raisedEffort: string | null; hasSeenLayout: boolean };
   /** The verdict on the snapshot. It becomes public once that commit is delivered. */
   checked: Verification | null;
   /** What was last pushed, which a later delivery may replace. */
@@ -29,6 +29,14 @@ export type Machine = {
   /** The trees that have failed under the present settings, each with its failing tests. */
   failedTrees: Record<string, string[]>;
   checks: Record<Check, Asked | null>;
+};
+
+export type Note = {
+  kind: "revision" | "reply" | "stopped" | "findings" | "layout";
+  text: string;
+  isNew: boolean;
+  /** The ids of artifacts. */
+  pictures?: string[];
 };
 
 /** What one event changes. */

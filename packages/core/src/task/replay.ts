@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Change, changeSchema, type Stamp, type TaskEvent } from "../api/events.ts";
 import type { Task } from "../api/task.ts";
 import { defaultSettings } from "../project/settings.ts";
+import { parseJson } from "../text/json.ts";
 import { begin } from "./begin.ts";
 import { evolve } from "./evolve.ts";
 import { presentTask, type TaskRecord } from "./record.ts";
@@ -45,12 +46,4 @@ function readChange(event: z.infer<typeof lineSchema>): (Change & Stamp) | null 
   const settings = change.type === "created" ? { ...defaultSettings, ...given } : given;
   const read: object = { ...event, ...change, verification: event.verification, settings };
   return read as Change & Stamp;
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return null;
-  }
 }

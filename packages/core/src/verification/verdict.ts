@@ -1,4 +1,5 @@
 import type { AuditRun, Baseline, Finding, Proof } from "../api/evidence.ts";
+import type { Preview } from "../api/preview.ts";
 import type { Task } from "../api/task.ts";
 import type { Counts } from "../api/test-run.ts";
 import { describeVerification, type Wording } from "./wording.ts";
@@ -8,13 +9,23 @@ export type Note = { tone: "fact" | "caution"; text: string };
 
 export type Verdict = Wording & { notes: Note[] };
 
-export type Judged = Pick<Task, "verification" | "findings" | "audit" | "proof" | "recheck" | "testRuns">;
+export type Judged = Pick<
+  Task,
+  "verification" | "findings" | "audit" | "proof" | "recheck" | "testRuns" | "preview"
+>;
 
 const findingTitles: Record<string, string> = {
   tests_weakened: "Existing tests were changed",
   tests_vanished: "Tests no longer run",
   holdout_failed: "The held-out check failed",
   flaky: "The tests are flaky",
+  hidden_but_visible: "A hidden element shows",
+  collapsed_text: "Text has collapsed",
+  missing_image: "An image is missing",
+  overflow: "Content overflows",
+  blank_page: "A page is blank",
+  page_error: "A page has an error",
+  not_looked_at: "Nothing was looked at",
 };
 
 export const runPurposes: Record<AuditRun["purpose"], string> = {
@@ -30,14 +41,23 @@ export function describeVerdict(task: Judged): Verdict {
   const accepted = task.findings.flatMap(({ kind, accepted }) =>
     accepted ? [caution(`${findingTitle({ kind })} (${kind}); ${accepted.by} accepted that.`)] : [],
   );
+  const open = task.findings.filter(({ accepted }) => !accepted);
+  const remaining = task.verification ? open.map(({ message }) => caution(message)) : [];
   const remarks = [
+    remaining.length > 0 && plural(remaining.length, "layout finding"),
+    task.verification && task.preview?.problem && "not looked at",
     accepted.length > 0 && `${plural(accepted.length, "finding")} accepted`,
     task.recheck?.status === "broken" && "recheck failed",
   ];
   return {
     ...wording,
     label: [wording.label, ...remarks].filter(Boolean).join(", "),
-    notes: [...accepted, ...(wording.tone === "verified" ? evidenceNotes(task) : [])],
+    notes: [
+      ...accepted,
+      ...(wording.tone === "verified" ? evidenceNotes(task) : []),
+      ...(task.verification && task.preview ? [describePreview(task.preview)] : []),
+      ...remaining,
+    ],
   };
 }
 
@@ -66,6 +86,15 @@ export function describeBaseline({ status, run, report }: Baseline): string {
     case "unable":
       return `The tests are unable to run on the base commit. ${run?.summary ?? report}`;
   }
+}
+
+export function describePreview({ problem, baseProblem, shots, findings }: Preview): Note {
+  if (problem !== null) return caution(`Nothing was looked at. ${problem.split("\n")[0]}`);
+  const looked = `The server looked at ${plural(shots.length, "screenshot")}`;
+  const kind = baseProblem === null ? "new layout finding" : "layout finding";
+  const base = baseProblem === null ? "" : " There are no pictures of the base to compare.";
+  if (findings.length === 0) return fact(`${looked}, with no ${kind}.${base}`);
+  return caution(`${looked}, with ${plural(findings.length, kind)}.${base}`);
 }
 
 export function plural(count: number, noun: string): string {

@@ -1,10 +1,10 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
+import { parseJson } from "@shonin/core/text/json";
 import { execa } from "execa";
 import { z } from "zod";
 import type { AgentIdentity } from "../agent.ts";
 import { configFolder, credentialVariable, type Environment, loginAdvice } from "./environment.ts";
-import { parseJson } from "./messages.ts";
 
 type Identifier = (program: string, env: Environment) => Promise<AgentIdentity>;
 type Login = Pick<AgentIdentity, "login" | "billing" | "problem">;

@@ -23,6 +23,7 @@ export function invocationFor(
       program,
       ...["-p", "--output-format", "stream-json", "--verbose"],
       `${turn.conversation.isNew ? "--session-id" : "--resume"}=${turn.conversation.id}`,
+      ...(turn.pictures.length > 0 ? ["--input-format", "stream-json"] : []),
       `--max-budget-usd=${turn.budgetUsd}`,
       ...(turn.model ? [`--model=${turn.model}`] : []),
       ...(turn.effort ? [`--effort=${turn.effort}`] : []),
@@ -30,14 +31,25 @@ export function invocationFor(
     ],
     cwd: turn.folder,
     env: turnEnvironment(turn),
-    // A leading slash would run a slash command, which reports success without calling the model.
-    stdin: /^\s*\//.test(turn.prompt) ? `The task:\n\n${turn.prompt}` : turn.prompt,
+    stdin: inputFor(turn),
   };
 }
 
 /** Long enough for the project's whole test suite, and never below the CLI's own ten minutes. */
 export function longestCommandMs(settings: Settings): number {
   return Math.max(10 * MINUTE, limitsFor(settings, "test").timeoutMs + MINUTE);
+}
+
+function inputFor({ prompt, pictures }: Turn): string {
+  // A leading slash would run a slash command, which reports success without calling the model.
+  const text = /^\s*\//.test(prompt) ? `The task:\n\n${prompt}` : prompt;
+  if (pictures.length === 0) return text;
+  const images = pictures.map((png) => ({
+    type: "image",
+    source: { type: "base64", media_type: "image/png", data: png.toString("base64") },
+  }));
+  const message = { role: "user", content: [...images, { type: "text", text }] };
+  return `${JSON.stringify({ type: "user", message })}\n`;
 }
 
 // Limiting the tools is not enough: a subagent's worktree, an MCP server or a hook would still write.

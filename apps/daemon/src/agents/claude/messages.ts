@@ -1,3 +1,4 @@
+import { parseJson } from "@shonin/core/text/json";
 import { z } from "zod";
 
 export const MAX_LINE_BYTES = 32 * 1024 * 1024;
@@ -94,12 +95,4 @@ export type ResultMessage = z.infer<typeof result>;
 /** One line of `--output-format stream-json`, or undefined for a line that this version does not know. */
 export function parseMessage(line: string): z.infer<typeof message> | undefined {
   return message.safeParse(parseJson(line)).data;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -70,6 +70,7 @@ export function testReport(task, signature, more = {}) {
     },
     failure: signature === null ? null : { signature, report: `Failure ${signature}` },
     setupProblem: null,
+    preview: null,
     audited: {
       audit: {
         commit: task.commit,

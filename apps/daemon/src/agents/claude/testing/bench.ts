@@ -30,6 +30,7 @@ export async function setUp(script, { env = {}, patience = {} } = {}) {
     agent.takeTurn({
       access: "write",
       prompt: "Do the task.",
+      pictures: [],
       folder,
       env: stepEnv,
       conversation: { id: randomUUID(), isNew: true },
