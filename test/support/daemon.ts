@@ -81,7 +81,7 @@ export async function startInstall({ env: moreEnv = {}, args = [] } = {}) {
         env: { ...env, ...options.env },
       }),
     async stop() {
-      await install.kill("SIGTERM");
+      await install.kill("SIGINT");
       await model.close();
       rmSync(folder, { recursive: true, force: true });
     },

@@ -32,6 +32,7 @@ CREATE TABLE "shonin"."projects" (
 	"name" text NOT NULL,
 	"repo" text NOT NULL,
 	"settings" jsonb NOT NULL,
+	"served_at" timestamp with time zone,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
@@ -58,6 +59,9 @@ CREATE TABLE "shonin"."tasks" (
 	"record" jsonb NOT NULL,
 	"state" text NOT NULL,
 	"lease_token" integer,
+	"worker" text,
+	"queued_at" timestamp with time zone,
+	"not_before" timestamp with time zone,
 	"due_at" timestamp with time zone,
 	"last_seq" integer NOT NULL,
 	"environment" jsonb NOT NULL,
@@ -76,6 +80,8 @@ CREATE TABLE "shonin"."tokens" (
 --> statement-breakpoint
 CREATE TABLE "shonin"."workers" (
 	"id" text PRIMARY KEY NOT NULL,
+	"state" text NOT NULL,
+	"facts" jsonb NOT NULL,
 	"seen_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
@@ -89,4 +95,5 @@ CREATE UNIQUE INDEX "tasks_by_number" ON "shonin"."tasks" USING btree ("number")
 CREATE INDEX "tasks_by_state" ON "shonin"."tasks" USING btree ("state","number");--> statement-breakpoint
 CREATE INDEX "tasks_by_project" ON "shonin"."tasks" USING btree ("project","number");--> statement-breakpoint
 CREATE INDEX "tasks_due" ON "shonin"."tasks" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
+CREATE INDEX "tasks_queued" ON "shonin"."tasks" USING btree ("queued_at") WHERE queued_at is not null;--> statement-breakpoint
 CREATE INDEX "tasks_leased" ON "shonin"."tasks" USING btree ("id") WHERE lease_token is not null;

@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Db } from "./database/database.ts";
@@ -22,6 +24,11 @@ export function createRepositories(folder: string, db: Db): Repositories {
     const mirror = mirrorOf((await findProject(db, task.project)).repo);
     if (await mirror.has(commit ?? task.base.commit)) return mirror;
     if (!(await mirror.has(task.base.commit))) {
+      if (mirror.localFolder !== null && !existsSync(mirror.localFolder)) {
+        throw new Error(
+          `${mirror.localFolder} is not on ${hostname()}. Workers on other machines need a project whose repository is a URL.`,
+        );
+      }
       await mirror.fetch();
       await mirror.resolveBase(task.base.commit);
       await mirror.pin(pinName(task.base.commit), task.base.commit);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { parseDuration } from "@shonin/core/project/units";
 import type { Agent } from "./agents/agent.ts";
 import { createClaude } from "./agents/claude/claude.ts";
 import { type Database, type Db, openDatabase } from "./database/database.ts";
@@ -10,7 +11,10 @@ import { type News, openNews } from "./store/news.ts";
 
 /** What the routes and the steps share. They know nothing of each other. */
 export type Services = {
+  /** The state folder, which no step may see. */
   home: string;
+  /** The part of it that holds this process's own mirrors and task folders. */
+  disk: string;
   /** The daemon's own environment. */
   env: NodeJS.ProcessEnv;
   log: Logger;
@@ -26,11 +30,9 @@ export type Services = {
 
 export type Timing = { reconcileMs: number; heartbeatMs: number; workerDeadMs: number };
 
-const timing: Timing = { reconcileMs: 5000, heartbeatMs: 5000, workerDeadMs: 30_000 };
-
 /** `defer` is given what must be closed, in the order of opening. */
 export async function openServices(
-  { home, env, log }: Pick<Services, "home" | "env" | "log">,
+  { home, disk, env, log }: Pick<Services, "home" | "disk" | "env" | "log">,
   defer: (close: () => Promise<void>) => void,
 ): Promise<Services> {
   const { SHONIN_DATABASE_URL: url, SHONIN_REDIS_URL: redisUrl } = env;
@@ -39,6 +41,7 @@ export async function openServices(
       "SHONIN_REDIS_URL is set without SHONIN_DATABASE_URL. Redis holds only the queue; set both.",
     );
   }
+  const timing = timingFor(env.SHONIN_HEARTBEAT || "5s");
   const database = await openDatabase(url ? { url } : { folder: join(home, "database") });
   defer(database.close);
   const news = await openNews(database);
@@ -51,6 +54,7 @@ export async function openServices(
   const { db, kind: databaseKind } = database;
   return {
     home,
+    disk,
     env,
     log,
     timing,
@@ -59,7 +63,13 @@ export async function openServices(
     news,
     queues,
     dispatcher: createDispatcher(db, queues, log),
-    repositories: createRepositories(join(home, "mirrors"), db),
+    repositories: createRepositories(join(disk, "mirrors"), db),
     agent: createClaude(env),
   };
+}
+
+function timingFor(heartbeat: string): Timing {
+  const ms = parseDuration(heartbeat);
+  if (!ms) throw new Error(`SHONIN_HEARTBEAT must be a duration such as "5s"; got "${heartbeat}".`);
+  return { reconcileMs: ms, heartbeatMs: ms, workerDeadMs: 6 * ms };
 }

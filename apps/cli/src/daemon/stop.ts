@@ -9,7 +9,8 @@ const pollMs = 25;
 export async function stopDaemon(home: string, pid: number): Promise<void> {
   if ((await daemonPid(home)) !== pid) return;
   try {
-    process.kill(pid, "SIGTERM");
+    // TERM would let a team server finish its steps first.
+    process.kill(pid, "SIGINT");
   } catch (error) {
     if (!hasCode(error, "ESRCH")) throw error;
   }

@@ -41,7 +41,12 @@ async function connect(url: string): Promise<Sql> {
   let sql: Sql | undefined;
   try {
     sql = postgres(url, {
-      connection: { application_name: "shonin", search_path: SEARCH_PATH },
+      connection: {
+        application_name: "shonin",
+        search_path: SEARCH_PATH,
+        // A process that freezes in a transaction would hold its locks against every other.
+        idle_in_transaction_session_timeout: 10_000,
+      },
       connect_timeout: 10,
       // In seconds. The default grows to 20, and a query made during an outage waits it out.
       backoff: (retries) => Math.min(retries * 0.1, 1),

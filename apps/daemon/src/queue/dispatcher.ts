@@ -7,7 +7,8 @@ import type { Logger } from "../logger.ts";
 import { applyCommand } from "../store/commands.ts";
 import type { JobQueue, Queues } from "./queue.ts";
 
-export type StepJob = { taskId: string; ticket: number };
+/** It wakes a worker, which then asks the database whose turn it is. */
+export type StepJob = { taskId?: string };
 export type CheckJob = { taskId: string; check: Check; seq: number };
 
 export type Dispatcher = {
@@ -17,8 +18,9 @@ export type Dispatcher = {
   enqueue(task: TaskRecord): Promise<void>;
 };
 
-export function stepQueue(queues: Queues): JobQueue<StepJob> {
-  return queues.get("steps");
+/** Each worker has a queue for its own tasks. Those that have no worker yet share one. */
+export function stepQueue(queues: Queues, worker: string | null): JobQueue<StepJob> {
+  return queues.get(worker === null ? "steps" : `steps-${encodeURIComponent(worker)}`);
 }
 
 export function checkQueue(queues: Queues): JobQueue<CheckJob> {
@@ -39,9 +41,9 @@ export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatche
     const next = nextStep(task);
     if (!next) return;
     const delayMs = next.notBefore === null ? 0 : Date.parse(next.notBefore) - Date.now();
-    await stepQueue(queues).add(
+    await stepQueue(queues, task.machine.worker).add(
       `${task.id}-${next.ticket}`,
-      { taskId: task.id, ticket: next.ticket },
+      { taskId: task.id },
       { delayMs },
     );
   }

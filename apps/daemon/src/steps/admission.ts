@@ -3,6 +3,8 @@ import { totalmem } from "node:os";
 export type Admission = {
   /** Waits, in order of asking, until `bytes` more fit. Gives the function that hands them back. */
   admit(bytes: number, signal?: AbortSignal): Promise<() => void>;
+  /** The same, or null where that would wait. */
+  admitNow(bytes: number): (() => void) | null;
 };
 
 /** The rest is for the daemon and for whatever else the machine is doing. */
@@ -18,23 +20,25 @@ export function createAdmission(capacity: number): Admission {
   const waiting: { bytes: number; grant(release: () => void): void }[] = [];
   let promised = 0;
 
+  const fits = (bytes: number): boolean => promised === 0 || promised + bytes <= capacity;
+
+  function take(bytes: number): () => void {
+    promised += bytes;
+    return () => {
+      promised -= bytes;
+      advance();
+    };
+  }
+
   function advance(): void {
-    for (
-      let next = waiting[0];
-      next && (promised === 0 || promised + next.bytes <= capacity);
-      next = waiting[0]
-    ) {
-      const { bytes, grant } = next;
+    for (let next = waiting[0]; next && fits(next.bytes); next = waiting[0]) {
       waiting.shift();
-      promised += bytes;
-      grant(() => {
-        promised -= bytes;
-        advance();
-      });
+      next.grant(take(next.bytes));
     }
   }
 
   return {
+    admitNow: (bytes) => (waiting.length === 0 && fits(bytes) ? take(bytes) : null),
     admit: (bytes, signal) =>
       new Promise((resolve, reject) => {
         signal?.throwIfAborted();

@@ -35,15 +35,15 @@ export type BenchOptions = {
 };
 
 export async function openBench(
-  { home, env, log }: Services,
+  { disk, env, log }: Services,
   { cli, memoryBytes }: BenchOptions,
 ): Promise<Bench> {
   const only = { systemd: true, namespace: env.SHONIN_ISOLATION !== "off" };
-  const tools = join(home, "tools");
-  const checkFolders = join(home, "checks");
+  const tools = join(disk, "tools");
+  const checkFolders = join(disk, "checks");
   const [id, runner] = await Promise.all([
-    workerId(home),
-    createRunner({ ledger: join(home, "runs"), only }),
+    workerId(disk),
+    createRunner({ ledger: join(disk, "runs"), only }),
     installTools(tools, cli),
   ]);
   log.info({ ...runner.containment, reaped: await runner.reapStale() }, "Containment");
@@ -53,7 +53,7 @@ export async function openBench(
     checkFolders,
     runner,
     admission: createAdmission(memoryBytes ?? memoryForSteps()),
-    folders: join(home, "tasks"),
+    folders: join(disk, "tasks"),
     tools,
     folderSlots: createSlots(),
     testSlots: createSlots(),
@@ -62,8 +62,8 @@ export async function openBench(
 }
 
 /** The same after a restart, so that the worker knows at once which steps died with it. */
-async function workerId(home: string): Promise<string> {
-  const path = join(home, "worker-id");
+async function workerId(disk: string): Promise<string> {
+  const path = join(disk, "worker-id");
   const saved = (await readFile(path, "utf8").catch(() => "")).trim();
   if (saved) return saved;
   const id = `${hostname()}-${newId()}`;

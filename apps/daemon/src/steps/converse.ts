@@ -26,7 +26,8 @@ export async function converse(context: StepContext, exchange: Exchange): Promis
   const { problem, ...agent } = await context.agent.identify(context.env);
   if (problem !== null) return { type: "park", reason: "setup", message: problem };
 
-  const known = context.task.machine.conversation?.id ?? null;
+  const { conversation, worker } = context.task.machine;
+  const known = conversation?.worker === worker ? conversation.id : null;
   let result = await takeTurn(context, exchange, agent, known);
   if (known !== null && "failure" in result && result.failure.kind === "conversation_lost") {
     const text = `The conversation cannot go on, so a fresh one takes over. ${result.failure.message}`;

@@ -8,7 +8,7 @@ import { nextStep } from "@shonin/core/task/next-step";
 import type { TaskRecord } from "@shonin/core/task/record";
 import { wellFormed } from "@shonin/core/text/clean";
 import { eq } from "drizzle-orm";
-import type { Db } from "../database/database.ts";
+import type { Db, Tx } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
 import { newId } from "./ids.ts";
 import { appendLifecycle } from "./log.ts";
@@ -47,7 +47,12 @@ export function insertTask(
 }
 
 /** The one writer of a task's state: it locks the row, decides, appends the events and commits. */
-export function applyCommand(db: Db, taskId: string, command: Command): Promise<TaskRecord> {
+export function applyCommand(
+  db: Db,
+  taskId: string,
+  command: Command,
+  precondition?: (tx: Tx, task: TaskRecord) => Promise<void>,
+): Promise<TaskRecord> {
   return db.transaction(async (tx) => {
     const [row] = await tx
       .select({ record: tasks.record, lastSeq: tasks.lastSeq })
@@ -58,6 +63,7 @@ export function applyCommand(db: Db, taskId: string, command: Command): Promise<
 
     const { task, events } = fold(row.record, row.lastSeq, decide(row.record, wellFormed(command)));
     if (events.length === 0) return task;
+    await precondition?.(tx, row.record);
     await tx.update(tasks).set(columnsOf(task)).where(eq(tasks.id, taskId));
     await appendLifecycle(tx, taskId, events);
     return task;
@@ -81,13 +87,19 @@ function fold(
 
 function columnsOf(
   task: TaskRecord,
-): Pick<typeof tasks.$inferInsert, "record" | "state" | "leaseToken" | "dueAt" | "lastSeq"> {
+): Pick<
+  typeof tasks.$inferInsert,
+  "record" | "state" | "leaseToken" | "worker" | "queuedAt" | "notBefore" | "dueAt" | "lastSeq"
+> {
   const next = nextStep(task);
   const due = nextChecks(task).length > 0 ? task.updatedAt : next && (next.notBefore ?? task.updatedAt);
   return {
     record: task,
     state: task.state,
     leaseToken: task.machine.lease?.token ?? null,
+    worker: task.machine.worker,
+    queuedAt: next && new Date(task.updatedAt),
+    notBefore: next?.notBefore ? new Date(next.notBefore) : null,
     dueAt: due === null ? null : new Date(due),
     lastSeq: task.seq,
   };

@@ -15,6 +15,7 @@ import {
   uniqueIndex,
 } from "drizzle-orm/pg-core";
 import type { StoredBaseline } from "./baselines.ts";
+import type { WorkerFacts } from "./workers.ts";
 
 // BullMQ's tables share the database, and one of them is called `event`.
 export const shonin = pgSchema("shonin");
@@ -27,6 +28,8 @@ export const projects = shonin.table("projects", {
   name: text("name").notNull(),
   repo: text("repo").notNull(),
   settings: jsonb("settings").$type<ProjectSettings>().notNull(),
+  /** When one of its steps last started, so that projects take turns. */
+  servedAt: moment("served_at"),
   createdAt: moment("created_at").notNull().defaultNow(),
 });
 
@@ -39,10 +42,14 @@ export const tasks = shonin.table(
     project: text("project")
       .notNull()
       .references(() => projects.id),
-    /** The fold of the task's lifecycle events. The three columns beneath it are copies, for queries. */
+    /** The fold of the task's lifecycle events. The columns down to `dueAt` are copies, for queries. */
     record: jsonb("record").$type<TaskRecord>().notNull(),
     state: text("state").$type<State>().notNull(),
     leaseToken: integer("lease_token"),
+    worker: text("worker"),
+    /** Since when a step has waited for a worker. */
+    queuedAt: moment("queued_at"),
+    notBefore: moment("not_before"),
     /** When the next step or check may start, or null if none is to be queued. */
     dueAt: moment("due_at"),
     lastSeq: integer("last_seq").notNull(),
@@ -56,6 +63,7 @@ export const tasks = shonin.table(
     index("tasks_by_state").on(table.state, table.number),
     index("tasks_by_project").on(table.project, table.number),
     index("tasks_due").on(table.dueAt).where(sql`due_at is not null`),
+    index("tasks_queued").on(table.queuedAt).where(sql`queued_at is not null`),
     index("tasks_leased").on(table.id).where(sql`lease_token is not null`),
   ],
 );
@@ -140,5 +148,7 @@ export const sessions = shonin.table("sessions", {
 
 export const workers = shonin.table("workers", {
   id: text("id").primaryKey(),
+  state: text("state").$type<"working" | "draining" | "stopped">().notNull(),
+  facts: jsonb("facts").$type<WorkerFacts>().notNull(),
   seenAt: moment("seen_at").notNull(),
 });

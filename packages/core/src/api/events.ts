@@ -47,6 +47,9 @@ export const changeSchema = z.discriminatedUnion("type", [
   event("step_started", { step, token: z.int(), worker: z.string() }),
   event("step_released", { step }).describe("An orderly shutdown stopped the step. It costs nothing."),
   event("step_lost", { step }).describe("The step's worker died."),
+  event("worker_left", { worker: z.string() }).describe(
+    "The task's worker is gone, so any other may take it.",
+  ),
   event("agent_started", { agent: agentSchema, conversation: z.string() }),
   event("cost_reported", { costUsd: z.number(), conversationCostUsd: z.number() }),
   event("plan_proposed", { plan: planSchema }),

@@ -14,7 +14,7 @@ export function resolveSettings(layers: Partial<Record<SettingsSource, SettingsP
   let settings = defaultSettings;
   const sources: ResolvedSettings["sources"] = {};
   for (const source of weakestFirst) {
-    const patch = withoutUndefined(layers[source] ?? {});
+    const patch = taskKeysOf(layers[source] ?? {});
     settings = patchSettings(settings, patch);
     for (const key of Object.keys(patch)) sources[key as keyof Settings] = source;
   }
@@ -23,9 +23,12 @@ export function resolveSettings(layers: Partial<Record<SettingsSource, SettingsP
 
 /** `env` merges by name. Every other key, lists included, is replaced. */
 export function patchSettings(settings: Settings, patch: SettingsPatch): Settings {
-  return { ...settings, ...withoutUndefined(patch), env: { ...settings.env, ...patch.env } };
+  return { ...settings, ...taskKeysOf(patch), env: { ...settings.env, ...patch.env } };
 }
 
-function withoutUndefined(patch: SettingsPatch): SettingsPatch {
-  return Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
+/** What only a project's record may hold never reaches a task. */
+function taskKeysOf(patch: SettingsPatch): SettingsPatch {
+  return Object.fromEntries(
+    Object.entries(patch).filter(([key, value]) => value !== undefined && key in defaultSettings),
+  );
 }

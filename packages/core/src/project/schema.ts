@@ -60,6 +60,7 @@ const shape = {
 } satisfies { [Key in keyof Settings]: z.ZodType<Settings[Key]> };
 
 const projectOnlyShape = {
+  concurrency: count("concurrency").describe("Steps of this project at once, over all workers."),
   holdout: command("holdout", "node /srv/holdout/check.js").describe(
     "A second test command, whose text and output no agent sees.",
   ),

@@ -49,6 +49,7 @@ export function begin(event: Created & Stamp): TaskRecord {
       step: "plan",
       ticket: 1,
       lease: null,
+      worker: null,
       interruption: null,
       conversation: null,
       notes: [],

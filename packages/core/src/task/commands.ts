@@ -5,7 +5,7 @@ import type { TestRun } from "../api/test-run.ts";
 import type { SettingsPatch } from "../project/settings.ts";
 import type { Check } from "./checks.ts";
 
-export type Command = Decision | Claim | CheckResult | (Report & { token: number });
+export type Command = Decision | Claim | Move | CheckResult | (Report & { token: number });
 
 /** What a person can do. */
 export type Decision = { by: string } & (
@@ -18,6 +18,8 @@ export type Decision = { by: string } & (
 );
 
 export type Claim = { type: "claim"; ticket: number; worker: string };
+
+export type Move = { type: "move"; from: string };
 
 export type CheckResult = {
   type: "report_check";

@@ -1,6 +1,6 @@
 import type { Change } from "../api/events.ts";
 import { baselineObstacle } from "./checks.ts";
-import { type Claim, Refusal, type Report } from "./commands.ts";
+import { type Claim, type Move, Refusal, type Report } from "./commands.ts";
 import { conclude } from "./conclude.ts";
 import { budgetSpent, decideAfterFailure, decideAfterPass, nothingChanged } from "./loop.ts";
 import { nextStep } from "./next-step.ts";
@@ -22,12 +22,18 @@ const senders: Partial<Record<Report["type"], Step[]>> = {
 export function decideClaim(task: TaskRecord, { ticket, worker }: Claim): Change[] {
   const next = nextStep(task);
   if (next?.ticket !== ticket) throw new Refusal(`Task ${task.id} has moved on from that step.`);
+  if (worker !== (task.machine.worker ?? worker))
+    throw new Refusal(`Task ${task.id} is with another worker.`);
   const costsMoney = agentSteps.includes(next.step);
   if (costsMoney && (task.costUsd ?? 0) >= task.settings.budgetUsd)
     return [{ type: "parked", ...budgetSpent(task) }];
   const obstacle = baselineObstacle(task);
   if (obstacle) return [{ type: "parked", ...obstacle }];
   return [{ type: "step_started", step: next.step, token: ticket, worker }];
+}
+
+export function decideMove(task: TaskRecord, { from }: Move): Change[] {
+  return nextStep(task) && task.machine.worker === from ? [{ type: "worker_left", worker: from }] : [];
 }
 
 export function decideForStep(task: TaskRecord, report: Report & { token: number }): Change[] {

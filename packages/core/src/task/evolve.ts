@@ -35,8 +35,10 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       return {
         state: stateDuring[event.step],
         waiting: null,
-        machine: { lease: { token: event.token, worker: event.worker } },
+        machine: { lease: { token: event.token, worker: event.worker }, worker: event.worker },
       };
+    case "worker_left":
+      return { machine: { worker: null } };
     case "step_released":
       return queue(task, machine.step, { interruption: machine.interruption ?? "released" });
     case "step_lost":
@@ -46,7 +48,9 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       const isSame = machine.conversation?.id === event.conversation;
       return {
         agent: event.agent,
-        machine: isSame ? {} : { conversation: { id: event.conversation, costUsd: 0 } },
+        machine: isSame
+          ? {}
+          : { conversation: { id: event.conversation, costUsd: 0, worker: machine.worker } },
       };
     }
     case "cost_reported": {

@@ -32,6 +32,8 @@ export function narrate(event: TaskEvent): Line | null {
       return caution("The daemon stopped this step. It runs again when there is a worker.");
     case "step_lost":
       return caution("The process that ran this step died.");
+    case "worker_left":
+      return caution(`Worker ${event.worker} has left, so the task goes to another.`);
     case "snapshot_taken":
       return detail(`Snapshot ${event.commit.slice(0, 7)}${event.isEmpty ? ", with no changes" : ""}`);
     case "audited":

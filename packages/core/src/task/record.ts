@@ -13,9 +13,12 @@ export type Machine = {
   ticket: number;
   /** The token is the ticket that was claimed. Every write of the step carries it. */
   lease: { token: number; worker: string } | null;
+  /** Who has the task's folders, and so takes its steps. */
+  worker: string | null;
   /** How this step's last try was cut short, if it was. */
   interruption: "released" | "lost" | null;
-  conversation: { id: string; costUsd: number } | null;
+  /** It is kept on that worker's disk, and cannot go on elsewhere. */
+  conversation: { id: string; costUsd: number; worker: string | null } | null;
   /** What the agent is to be told, oldest first: people's words, and why a turn was stopped. */
   notes: Note[];
   snapshot: { commit: string; tree: string; isEmpty: boolean } | null;

@@ -8,7 +8,7 @@ import type { TestReport } from "@shonin/core/verification/reports/report";
 import type { Db } from "../../database/database.ts";
 import { claimBaseline, readBaseline, type StoredBaseline, settleBaseline } from "../../store/baselines.ts";
 import { readEnvironment } from "../../store/tasks.ts";
-import { workersSeenWithin } from "../../store/workers.ts";
+import { isAlive, listWorkers } from "../../store/workers.ts";
 import { statusOf } from "../test-run.ts";
 import { type CheckContext, testApart } from "./apart.ts";
 
@@ -34,7 +34,10 @@ export async function shareBaseline(context: CheckContext): Promise<Baseline> {
     while (true) {
       const known = await reusable();
       if (known) return known;
-      const others = [...(await workersSeenWithin(db, timing.workerDeadMs))].filter((id) => id !== bench.id);
+      const others = (await listWorkers(db, timing.workerDeadMs))
+        .filter(isAlive)
+        .map(({ id }) => id)
+        .filter((id) => id !== bench.id);
       if (await claimBaseline(db, key, bench.id, others)) break;
       await sleep(askAgainMs, null, { signal });
     }

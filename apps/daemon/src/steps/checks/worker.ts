@@ -16,7 +16,7 @@ export type CheckWorker = {
 /** Most of these only wait, for a test slot or for another task's baseline. Slots and admission bound the rest. */
 const concurrency = 64;
 
-export function startCheckWorker(services: Services, bench: Bench): CheckWorker {
+export function startCheckWorker(services: Services, bench: Bench, onEnded: () => void): CheckWorker {
   const { db, dispatcher, log } = services;
   const running = new Map<string, CheckJob & { controller: AbortController }>();
   let isStopping = false;
@@ -31,6 +31,7 @@ export function startCheckWorker(services: Services, bench: Bench): CheckWorker 
       await runCheck(taskId, check, seq, controller.signal);
     } finally {
       running.delete(id);
+      onEnded();
     }
   }
 
