@@ -16,6 +16,11 @@ export const screens = [
   { name: "inbox-empty", path: "/", before: emptyLists },
   { name: "inbox", path: "/" },
   { name: "new-task", path: "/new" },
+  { name: "workers", path: "/workers" },
+  { name: "workers-none", path: "/workers", before: emptyLists },
+  { name: "tokens", path: "/tokens", act: press("Revoke") },
+  { name: "tokens-member", path: "/tokens", before: asMember },
+  { ...task("approval"), name: "approval-member", before: asMember },
   { name: "projects", path: "/projects" },
   { name: "project", path: ({ projects }) => `/projects/${projects.tempo}` },
   ...["queued", "planning", "implementing", "verifying", "approval", "question"].map((name) => task(name)),
@@ -37,6 +42,10 @@ export const screens = [
   ...tabs.map((tab) => ({ ...task("self-checked", tab), isUnverified: true })),
   ...tabs.map((tab) => ({ ...task("unknown", tab), isUnverified: true })),
 ];
+
+function asMember(page) {
+  return page.route("**/v1/session", (route) => route.fulfill({ json: { id: "t", name: "ci", role: "member" } }));
+}
 
 /** Opens a screen in a page of its own, and waits until it has all that it asked for. */
 export async function show(browser, seeded, { path, isSignedIn, before, act }, options = {}) {
@@ -65,7 +74,7 @@ function task(name, tab) {
 }
 
 function emptyLists(page) {
-  return page.route(/\/v1\/(tasks|projects)(\?|$)/, (route) =>
+  return page.route(/\/v1\/(tasks|projects|workers)(\?|$)/, (route) =>
     route.fulfill({ json: { items: [], next: null } }),
   );
 }

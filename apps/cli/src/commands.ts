@@ -40,10 +40,22 @@ export const commands: Record<string, Entry[]> = {
     ["reap", "List and end processes that were left running", () => import("./commands/reap.ts")],
   ],
   "Set up": [
+    ["login", "Use a team's server from this machine", () => import("./commands/login.ts")],
+    ["logout", "Forget that server and its token", () => import("./commands/logout.ts")],
+    ["token", "Create, list and revoke people's tokens", () => import("./commands/token.ts")],
     ["init", "Write a shonin.toml for this repository", () => import("./commands/init.ts")],
     ["project", "List projects, and change their settings", () => import("./commands/project.ts")],
+    [
+      "webhook",
+      "Tell another service when a task needs a person or ends",
+      () => import("./commands/webhook.ts"),
+    ],
     ["doctor", "Check that everything a task needs is in place", () => import("./commands/doctor.ts")],
     ["serve", "Run the daemon in the foreground", () => import("./commands/serve.ts")],
+    ["worker", "Run a worker for a team server", () => import("./commands/worker.ts")],
+    ["workers", "List workers, with their steps and heartbeats", () => import("./commands/workers.ts")],
+    ["backup", "Save the whole database in a file", () => import("./commands/backup.ts")],
+    ["restore", "Load a backup into an empty database", () => import("./commands/restore.ts")],
     ["stop", "Stop the local daemon", () => import("./commands/stop.ts")],
   ],
 };

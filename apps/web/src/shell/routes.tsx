@@ -5,6 +5,8 @@ const TaskScreen = lazy(() => import("../screens/task/task-screen.tsx"));
 const NewTaskScreen = lazy(() => import("../screens/new-task/new-task-screen.tsx"));
 const ProjectsScreen = lazy(() => import("../screens/projects/projects-screen.tsx"));
 const ProjectScreen = lazy(() => import("../screens/projects/project-screen.tsx"));
+const WorkersScreen = lazy(() => import("../screens/workers/workers-screen.tsx"));
+const TokensScreen = lazy(() => import("../screens/tokens/tokens-screen.tsx"));
 
 type Screen = {
   path: string;
@@ -20,4 +22,6 @@ export const routes: Screen[] = [
   { path: "/tasks/:id", render: ({ id = "" }) => <TaskScreen id={id} /> },
   { path: "/projects", nav: "Projects", render: () => <ProjectsScreen /> },
   { path: "/projects/:id", render: ({ id = "" }) => <ProjectScreen id={id} /> },
+  { path: "/workers", nav: "Workers", render: () => <WorkersScreen /> },
+  { path: "/tokens", nav: "Tokens", render: () => <TokensScreen /> },
 ];
