@@ -41,9 +41,9 @@ export function Header({ caller }: { caller: Caller }): ReactNode {
         <div className={styles.wide}>
           <Shortcuts />
         </div>
-        <Link className="button" href="/new">
+        <Link className="button" href="/new" aria-label="New task">
           <Plus size={14} aria-hidden />
-          New task
+          <span className={styles.wide}>New task</span>
         </Link>
         <span className={`${styles.caller} ${styles.wide}`}>
           <span className="visually-hidden">Signed in as </span>
@@ -53,7 +53,7 @@ export function Header({ caller }: { caller: Caller }): ReactNode {
           type="button"
           className={`button quiet ${styles.signOut}`}
           aria-label="Sign out"
-          title={`Signed in as ${caller.name}`}
+          title={`Signed in as ${caller.name} (${caller.role})`}
           onClick={() => signOut.mutate()}
         >
           <LogOut size={16} aria-hidden />
