@@ -19,8 +19,9 @@ export const screens = [
   { name: "workers", path: "/workers" },
   { name: "workers-none", path: "/workers", before: emptyLists },
   { name: "tokens", path: "/tokens", act: press("Revoke") },
-  { name: "tokens-member", path: "/tokens", before: asMember },
-  { ...task("approval"), name: "approval-member", before: asMember },
+  { name: "tokens-member", path: "/tokens", before: asRole("member") },
+  { ...task("approval"), name: "approval-member", before: asRole("member") },
+  { name: "project-viewer", path: ({ projects }) => `/projects/${projects.tempo}`, before: asRole("viewer") },
   { name: "projects", path: "/projects" },
   { name: "project", path: ({ projects }) => `/projects/${projects.tempo}` },
   ...["queued", "planning", "implementing", "verifying", "approval", "question"].map((name) => task(name)),
@@ -43,8 +44,9 @@ export const screens = [
   ...tabs.map((tab) => ({ ...task("unknown", tab), isUnverified: true })),
 ];
 
-function asMember(page) {
-  return page.route("**/v1/session", (route) => route.fulfill({ json: { id: "t", name: "ci", role: "member" } }));
+function asRole(role) {
+  return (page) =>
+    page.route("**/v1/session", (route) => route.fulfill({ json: { id: "t", name: "ci", role } }));
 }
 
 /** Opens a screen in a page of its own, and waits until it has all that it asked for. */

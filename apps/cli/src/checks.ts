@@ -1,13 +1,12 @@
 import { access, constants, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import type { Client } from "@shonin/client/client";
 import { isNewerThanProbed, lastProbedVersions } from "@shonin/core/agent/probed";
 import { resolveSettings } from "@shonin/core/project/resolve";
 import { parseSettingsFile } from "@shonin/core/project/settings-file";
 import { type Containment, describeContainment, describeShortfalls } from "@shonin/core/run/containment";
 import { hasCode } from "@shonin/host/files/error-code";
 import { shoninHome } from "@shonin/host/home";
-import { connect } from "./daemon/connect.ts";
+import { connect, type Daemon } from "./daemon/connect.ts";
 import { messageOf } from "./exit.ts";
 import { detectInCheckout } from "./repository/detect.ts";
 import { git, tryGit } from "./repository/git.ts";
@@ -29,10 +28,7 @@ export async function runChecks(repo: string | undefined): Promise<Check[]> {
   const attempt = (name: string, checks: Promise<Check[]>): Promise<Check[]> =>
     checks.catch((error: unknown) => [problem(name, messageOf(error))]);
   const connecting = connect();
-  const client = await connecting.then(
-    (daemon) => daemon.client,
-    () => null,
-  );
+  const daemon = await connecting.catch(() => null);
   const groups = await Promise.all([
     checkNode(),
     attempt(
@@ -40,11 +36,8 @@ export async function runChecks(repo: string | undefined): Promise<Check[]> {
       git(".", ["--version"]).then((text) => [ok("git", text.replace("git version ", ""))]),
     ),
     attempt("Home", checkHome(shoninHome(process.env))),
-    attempt(
-      "Daemon",
-      connecting.then((daemon) => checkDaemon(daemon.client, daemon.url)),
-    ),
-    attempt("Settings", checkRepository(repo, client)),
+    attempt("Daemon", connecting.then(checkDaemon)),
+    attempt("Settings", checkRepository(repo, daemon)),
   ]);
   return groups.flat();
 }
@@ -69,9 +62,11 @@ async function checkHome(home: string): Promise<Check[]> {
   return [isPrivate ? ok("Home", home) : warning("Home", `Other users can read it. Run: chmod 700 ${home}`)];
 }
 
-async function checkDaemon(client: Client, url: string): Promise<Check[]> {
+async function checkDaemon({ client, url, isLocal }: Daemon): Promise<Check[]> {
   const { version, database, containment, agent } = await client.status();
+  const caller = isLocal ? null : await client.whoAmI();
   return [
+    ...(caller ? [ok("Login", `${caller.name} (${caller.role})`)] : []),
     ok("Daemon", `${version} at ${url}, ${database} database${containment ? "" : ", no worker"}`),
     ...(containment ? checkContainment(containment) : []),
     agent.problem === null
@@ -95,7 +90,7 @@ function checkContainment(containment: Containment): Check[] {
   ];
 }
 
-async function checkRepository(repo: string | undefined, client: Client | null): Promise<Check[]> {
+async function checkRepository(repo: string | undefined, daemon: Daemon | null): Promise<Check[]> {
   const root = await (repo === undefined ? repositoryRoot().catch(() => null) : repositoryRoot(repo));
   if (root === null)
     return [warning("Settings", "Not in a git repository. Run this in one to check its settings.")];
@@ -105,7 +100,7 @@ async function checkRepository(repo: string | undefined, client: Client | null):
   const file = parseSettingsFile(await readFile(join(root, "shonin.toml"), "utf8").catch(() => ""));
   if ("error" in file) return [problem("Settings", file.error)];
 
-  const project = client && (await findProject(client, root).catch(() => null));
+  const project = daemon && (await findProject(daemon, root).catch(() => null));
   const detected = await detectInCheckout(root);
   const resolved = resolveSettings({ detected, file: file.settings, project: project?.settings });
   const checks = commandRows(resolved).map(([name = "", value = ""]) =>
@@ -116,6 +111,10 @@ async function checkRepository(repo: string | undefined, client: Client | null):
       "Test",
       "None found, so tasks are only self-checked. Run `shonin init`, and set `test`.",
     );
+  }
+  if (daemon && !daemon.isLocal && !project) {
+    const fix = "An admin adds it with `shonin project add GIT_URL`.";
+    checks.push(warning("Project", `None on ${daemon.url} matches this repository's remotes. ${fix}`));
   }
   return [...checks, ...(await checkoutNotices(root)).map((notice) => warning("Checkout", notice))];
 }

@@ -1,4 +1,4 @@
-import { defaultSettings, type SettingsPatch } from "@shonin/core/project/settings";
+import { defaultSettings, type ProjectSettings, type SettingsPatch } from "@shonin/core/project/settings";
 import type { Command } from "commander";
 import { UsageError } from "./exit.ts";
 
@@ -30,7 +30,19 @@ export function addSettingsFlags(command: Command, heading: string = "Settings, 
 }
 
 /** The settings that the flags give, checked, or undefined if they give none. */
-export async function readSettingsFlags(flags: SettingsFlags): Promise<SettingsPatch | undefined> {
+export function readSettingsFlags(flags: SettingsFlags): Promise<SettingsPatch | undefined> {
+  return readFlags(flags, "settingsPatchSchema");
+}
+
+/** The same, with those that only a project's record may hold. */
+export function readProjectFlags(flags: SettingsFlags): Promise<ProjectSettings | undefined> {
+  return readFlags(flags, "projectSettingsSchema");
+}
+
+async function readFlags(
+  flags: SettingsFlags,
+  schema: "settingsPatchSchema" | "projectSettingsSchema",
+): Promise<ProjectSettings | undefined> {
   const { test, setup, protect, report, baseline, model, budget, set = [] } = flags;
   if (test === "false") throw new UsageError("--test false would always fail. For no tests, use --no-test.");
   const given = new Map<string, unknown>();
@@ -41,8 +53,8 @@ export async function readSettingsFlags(flags: SettingsFlags): Promise<SettingsP
   }
   if (given.size === 0) return undefined;
 
-  const { settingsPatchSchema } = await import("@shonin/core/project/schema");
-  const result = settingsPatchSchema.safeParse(Object.fromEntries(given));
+  const schemas = await import("@shonin/core/project/schema");
+  const result = schemas[schema].safeParse(Object.fromEntries(given));
   if (result.success) return result.data;
   throw new UsageError([...new Set(result.error.issues.map((issue) => issue.message))].join("\n"));
 }
@@ -64,9 +76,9 @@ function assign(given: Map<string, unknown>, assignment: string): void {
   }
 }
 
-/** A flag's value is always text, so the setting's default tells which type is meant. */
+/** A flag's value is always text, so a value of the setting tells which type is meant. */
 function convert(key: string, value: string, earlier: unknown): unknown {
-  const model: unknown = Reflect.get(defaultSettings, key);
+  const model: unknown = Reflect.get({ ...defaultSettings, concurrency: 1, separateApprover: true }, key);
   if (Array.isArray(model)) return value === "" ? [] : [...(Array.isArray(earlier) ? earlier : []), value];
   if (typeof model === "number") return toNumber(value);
   if (typeof model === "boolean" && value === "false") return false;

@@ -27,6 +27,15 @@ CREATE TABLE "shonin"."events" (
 	CONSTRAINT "events_task_id_seq_pk" PRIMARY KEY("task_id","seq")
 );
 --> statement-breakpoint
+CREATE TABLE "shonin"."outbox" (
+	"id" text PRIMARY KEY NOT NULL,
+	"webhook" text NOT NULL,
+	"message" jsonb NOT NULL,
+	"tries" integer DEFAULT 0 NOT NULL,
+	"due_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "shonin"."projects" (
 	"id" text PRIMARY KEY NOT NULL,
 	"name" text NOT NULL,
@@ -64,6 +73,7 @@ CREATE TABLE "shonin"."tasks" (
 	"not_before" timestamp with time zone,
 	"due_at" timestamp with time zone,
 	"last_seq" integer NOT NULL,
+	"pruned_seq" integer DEFAULT 0 NOT NULL,
 	"environment" jsonb NOT NULL,
 	"idempotency_key" text,
 	"request_hash" text,
@@ -73,9 +83,24 @@ CREATE TABLE "shonin"."tasks" (
 CREATE TABLE "shonin"."tokens" (
 	"id" text PRIMARY KEY NOT NULL,
 	"name" text NOT NULL,
+	"role" text NOT NULL,
 	"hash" text NOT NULL,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"created_by" text,
+	"expires_at" timestamp with time zone,
+	"revoked_at" timestamp with time zone,
+	"revoked_by" text,
 	CONSTRAINT "tokens_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "shonin"."webhooks" (
+	"id" text PRIMARY KEY NOT NULL,
+	"url" text NOT NULL,
+	"format" text NOT NULL,
+	"project" text,
+	"secret" text NOT NULL,
+	"last_delivery" jsonb,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "shonin"."workers" (
@@ -87,10 +112,13 @@ CREATE TABLE "shonin"."workers" (
 --> statement-breakpoint
 ALTER TABLE "shonin"."artifacts" ADD CONSTRAINT "artifacts_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."events" ADD CONSTRAINT "events_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "shonin"."outbox" ADD CONSTRAINT "outbox_webhook_webhooks_id_fk" FOREIGN KEY ("webhook") REFERENCES "shonin"."webhooks"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."sessions" ADD CONSTRAINT "sessions_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "shonin"."tokens"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."snapshots" ADD CONSTRAINT "snapshots_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."tasks" ADD CONSTRAINT "tasks_project_projects_id_fk" FOREIGN KEY ("project") REFERENCES "shonin"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "shonin"."webhooks" ADD CONSTRAINT "webhooks_project_projects_id_fk" FOREIGN KEY ("project") REFERENCES "shonin"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "events_by_position" ON "shonin"."events" USING btree ("position") WHERE position is not null;--> statement-breakpoint
+CREATE INDEX "outbox_due" ON "shonin"."outbox" USING btree ("webhook","due_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "tasks_by_number" ON "shonin"."tasks" USING btree ("number");--> statement-breakpoint
 CREATE INDEX "tasks_by_state" ON "shonin"."tasks" USING btree ("state","number");--> statement-breakpoint
 CREATE INDEX "tasks_by_project" ON "shonin"."tasks" USING btree ("project","number");--> statement-breakpoint

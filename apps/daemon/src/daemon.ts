@@ -1,14 +1,16 @@
-import { readFile, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
 import { acquireLock } from "@shonin/host/lock/lock";
 import { version } from "../../../package.json";
+import { ensureAdminToken } from "./admin-token.ts";
+import { startHousekeeping } from "./housekeeping.ts";
 import { startServer } from "./http/server.ts";
 import { startParts } from "./lifetime.ts";
 import { startReconciler } from "./queue/reconciler.ts";
-import { openServices, type Services } from "./services.ts";
+import { openServices } from "./services.ts";
 import { startWorker, type WorkerOptions } from "./steps/worker.ts";
-import { newToken, saveToken } from "./store/tokens.ts";
+import { startWebhookSender } from "./webhooks/sender.ts";
 
 export type DaemonOptions = {
   home: string;
@@ -38,6 +40,8 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     await ensureAdminToken(services);
     const worker = options.concurrency === 0 ? null : await startWorker(services, options);
     if (worker) defer(worker.stop);
+    defer(startWebhookSender(services).stop);
+    defer(startHousekeeping(services).stop);
     defer(startReconciler(services, worker).stop);
     const { url, close } = await startServer(services, {
       port,
@@ -53,12 +57,4 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     const drains = services.databaseKind === "postgres";
     return { url, drain: async () => (drains ? worker?.drain() : undefined) };
   });
-}
-
-async function ensureAdminToken({ home, db }: Services): Promise<void> {
-  const path = join(home, "token");
-  const saved = (await readFile(path, "utf8").catch(() => "")).trim();
-  const token = saved || newToken();
-  if (!saved) await writeFileAtomic(path, `${token}\n`, 0o600);
-  await saveToken(db, "admin", token);
 }

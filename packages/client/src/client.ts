@@ -1,4 +1,4 @@
-import type { EndFrame, LifecycleEvent, TaskEvent } from "@shonin/core/api/events";
+import type { EndFrame, LifecycleEvent, PrunedFrame, TaskEvent } from "@shonin/core/api/events";
 import type { Receipt } from "@shonin/core/api/receipt";
 import type { Approve, CreateProject, CreateTask, Reply, UpdateProject } from "@shonin/core/api/requests";
 import type {
@@ -12,6 +12,9 @@ import type {
   Status,
 } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
+import type { CreateToken, IssuedToken, Token } from "@shonin/core/api/tokens";
+import type { CreateWebhook, Delivery, NewWebhook, Webhook } from "@shonin/core/api/webhooks";
+import type { WorkerStatus } from "@shonin/core/api/workers";
 import { type Connection, type Request, send } from "./request.ts";
 import { type FollowOptions, follow } from "./stream.ts";
 
@@ -29,6 +32,8 @@ export function createClient(connection: Connection) {
 
   return {
     health: (): Promise<Health> => get("/healthz"),
+    /** The caller reads the body, which is a file for `shonin restore`. */
+    backup: (signal?: AbortSignal): Promise<Response> => send(connection, { path: "/v1/backup", signal }),
     status: (): Promise<Status> => get("/v1/status"),
 
     /** Null if the token or cookie is missing or not valid. */
@@ -37,6 +42,20 @@ export function createClient(connection: Connection) {
     /** These two set and clear a browser's cookie. */
     signIn: (token: string): Promise<Caller> => post("/sign-in", { token }),
     signOut: (): Promise<Response> => send(connection, { method: "DELETE", path: "/v1/session" }),
+
+    /** The answer is the only place where the secret is shown. */
+    createToken: (body: CreateToken): Promise<IssuedToken> => post("/v1/tokens", body),
+    listTokens: (): Promise<Page<Token>> => get("/v1/tokens"),
+    revokeToken: (id: string): Promise<Token> =>
+      json({ method: "DELETE", path: `/v1/tokens/${encodeURIComponent(id)}` }),
+
+    listWorkers: (): Promise<Page<WorkerStatus>> => get("/v1/workers"),
+
+    listWebhooks: (): Promise<Page<Webhook>> => get("/v1/webhooks"),
+    createWebhook: (body: CreateWebhook): Promise<NewWebhook> => post("/v1/webhooks", body),
+    removeWebhook: (id: string): Promise<Webhook> =>
+      json({ method: "DELETE", path: `/v1/webhooks/${encodeURIComponent(id)}` }),
+    testWebhook: (id: string): Promise<Delivery> => post(`/v1/webhooks/${encodeURIComponent(id)}/test`, {}),
 
     listProjects: (query?: PageQuery & { repo?: string }): Promise<Page<Project>> =>
       get("/v1/projects", query),
@@ -82,7 +101,7 @@ export function createClient(connection: Connection) {
     followTask: (
       id: string,
       options: FollowOptions & { until?: "settled" } = {},
-    ): AsyncGenerator<TaskEvent | EndFrame> =>
+    ): AsyncGenerator<TaskEvent | PrunedFrame | EndFrame> =>
       follow(connection, { path: `${task(id)}/events`, query: { until: options.until } }, options),
     /** The lifecycle events of all tasks. Here `seq` counts across tasks, and `taskSeq` within one. */
     followAll: (options: FollowOptions = {}): AsyncGenerator<LifecycleEvent & { taskSeq: number }> =>

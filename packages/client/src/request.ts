@@ -29,7 +29,22 @@ export class ApiError extends Error {
 /** No answer came. */
 export class UnreachableError extends Error {}
 
+const rateLimitRetries = 4;
+
+/** A request over the rate limit was not acted on, so any method is safe to send again. */
 export async function send(connection: Connection, request: Request): Promise<Response> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await sendOnce(connection, request);
+    } catch (error) {
+      if (!(error instanceof ApiError && error.status === 429) || retries === rateLimitRetries) throw error;
+      // The daemon counts by the second. The spread keeps a burst from coming back as one.
+      await new Promise((resolve) => setTimeout(resolve, 1000 + Math.random() * 500));
+    }
+  }
+}
+
+async function sendOnce(connection: Connection, request: Request): Promise<Response> {
   const { method = "GET", body, signal } = request;
   const origin = typeof connection.url === "string" ? connection.url : await connection.url();
   const headers = {

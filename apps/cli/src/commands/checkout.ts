@@ -11,6 +11,7 @@ import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
 import { messageOf } from "../exit.ts";
 import { git, tryGit } from "../repository/git.ts";
+import { fetchCommit, hasCommit } from "../repository/remotes.ts";
 import { repositoryRoot } from "../repository/root.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { bold } from "../terminal/style.ts";
@@ -62,9 +63,9 @@ async function fetchSnapshot(
   commit: string,
   root: string,
 ): Promise<void> {
-  if (!(await hasCommit(root, base.commit))) {
+  if (!(await hasCommit(root, base.commit)) && !(await fetchCommit(root, base.commit))) {
     throw new Error(
-      `Task ${id} starts from ${base.ref} at ${short(base.commit)}, which ${root} does not have. Run this in the task's repository, or \`git fetch\` first.`,
+      `Task ${id} starts from ${base.ref} at ${short(base.commit)}, which ${root} does not have, and no remote of it gave. Run this in a clone of the task's repository, where \`git fetch\` works.`,
     );
   }
   const folder = await mkdtemp(join(tmpdir(), "shonin-bundle-"));
@@ -101,8 +102,4 @@ async function switchTo(
       throw new Error(`${messageOf(error)}\nWith --dir, the work goes into a folder of its own.`);
     },
   );
-}
-
-async function hasCommit(root: string, commit: string): Promise<boolean> {
-  return (await tryGit(root, ["cat-file", "-e", "--", `${commit}^{commit}`])) !== null;
 }

@@ -1,13 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
-import type { Client } from "@shonin/client/client";
 import type { Project } from "@shonin/core/api/responses";
 import type { Command } from "commander";
-import { connect } from "../daemon/connect.ts";
+import { connect, type Daemon } from "../daemon/connect.ts";
 import { UsageError } from "../exit.ts";
-import { allProjects, findProject } from "../repository/project.ts";
+import { allProjects, ensureProject, findProject } from "../repository/project.ts";
 import { repositoryRoot } from "../repository/root.ts";
-import { addSettingsFlags, readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
+import { addSettingsFlags, readProjectFlags, type SettingsFlags } from "../settings-flags.ts";
 import { refuseInsideStep } from "../step.ts";
 import { table } from "../terminal/layout.ts";
 import { print, printJson, say } from "../terminal/output.ts";
@@ -19,6 +18,7 @@ export const examples = [
   "shonin project show",
   'shonin project set --protect "checks/**" --set env.API_KEY',
   "shonin project set --holdout - < holdout-command.txt",
+  "shonin project set --set separateApprover=true",
   "shonin project unset holdout",
 ];
 
@@ -35,6 +35,12 @@ export function define(command: Command): void {
     .description("List projects, oldest first")
     .option("--json", "Print an array of projects")
     .action(list);
+  command
+    .command("add <url>")
+    .description("Register a repository by its git URL")
+    .option("--name <name>", "The project's name (default: the repository's)")
+    .option("--json", "Print the project as JSON")
+    .action(add);
   onOne("show", "Show a project's own settings").action(show);
   const setter = onOne("set", "Change settings for a project's later tasks")
     .option("--holdout <file>", "A file with a second test command that no agent sees; - is stdin")
@@ -51,37 +57,42 @@ async function list({ json }: Options): Promise<void> {
   else print(...(process.stdout.isTTY ? table(rows) : rows.map((row) => row.join("\t"))));
 }
 
+async function add(repo: string, options: Options & { name?: string }): Promise<void> {
+  refuseInsideStep("add a project");
+  printProject(await (await connect()).client.createProject({ repo, name: options.name }), options);
+}
+
 async function show(options: Options): Promise<void> {
-  printProject(await chosenProject((await connect()).client, options, "refuse"), options);
+  printProject(await chosenProject(await connect(), options, "refuse"), options);
 }
 
 async function set(options: Options & SettingsFlags & { holdout?: string }): Promise<void> {
   refuseInsideStep("change a project");
-  const flags = await readSettingsFlags(options);
+  const flags = await readProjectFlags(options);
   const holdout = options.holdout === undefined ? undefined : await readHoldout(options.holdout);
   if (!flags && !holdout) throw new UsageError("No setting was given. See `shonin project set --help`.");
-  const { client } = await connect();
-  const { id } = await chosenProject(client, options, "create");
-  printProject(await client.updateProject(id, { settings: { ...flags, holdout } }), options);
+  const daemon = await connect();
+  const { id } = await chosenProject(daemon, options, "create");
+  printProject(await daemon.client.updateProject(id, { settings: { ...flags, holdout } }), options);
 }
 
 async function unset(keys: string[], options: Options): Promise<void> {
   refuseInsideStep("change a project");
-  const { client } = await connect();
-  const { id } = await chosenProject(client, options, "refuse");
-  printProject(await client.updateProject(id, { unset: keys }), options);
+  const daemon = await connect();
+  const { id } = await chosenProject(daemon, options, "refuse");
+  printProject(await daemon.client.updateProject(id, { unset: keys }), options);
 }
 
 async function chosenProject(
-  client: Client,
+  daemon: Daemon,
   options: Options,
   ifNone: "create" | "refuse",
 ): Promise<Project> {
-  if (options.project !== undefined) return client.getProject(options.project);
+  if (options.project !== undefined) return daemon.client.getProject(options.project);
   const repo = await repositoryRoot(options.repo);
-  const project = await findProject(client, repo);
+  if (ifNone === "create" || !daemon.isLocal) return ensureProject(daemon, repo);
+  const project = await findProject(daemon, repo);
   if (project) return project;
-  if (ifNone === "create") return client.createProject({ repo });
   throw new Error(`${repo} has no project yet. \`shonin project set\` or \`shonin run\` makes one.`);
 }
 

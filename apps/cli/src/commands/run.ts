@@ -5,12 +5,12 @@ import type { DryRun, Project } from "@shonin/core/api/responses";
 import { toolchainVariables } from "@shonin/core/run/environment";
 import type { Command } from "commander";
 import { readProse } from "../arguments.ts";
-import { connect } from "../daemon/connect.ts";
+import { connect, type Daemon } from "../daemon/connect.ts";
 import { exitCodes } from "../exit.ts";
 import { attend } from "../follow/attend.ts";
 import { tryGit } from "../repository/git.ts";
-import { checkoutNotices } from "../repository/notices.ts";
-import { findProject } from "../repository/project.ts";
+import { checkoutNotices, unpushedNotices } from "../repository/notices.ts";
+import { ensureProject } from "../repository/project.ts";
 import { repositoryRoot } from "../repository/root.ts";
 import { addSettingsFlags, readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
 import { canAsk, confirm, discardTypeahead } from "../terminal/ask.ts";
@@ -20,7 +20,13 @@ import { bold, dim } from "../terminal/style.ts";
 import { sayNextSteps } from "../views/next.ts";
 import { termsRows } from "../views/settings.ts";
 
-type Options = SettingsFlags & { repo?: string; base?: string; detach?: boolean; json?: boolean };
+type Options = SettingsFlags & {
+  project?: string;
+  repo?: string;
+  base?: string;
+  detach?: boolean;
+  json?: boolean;
+};
 
 export const examples = [
   'shonin run "fix the date parsing"',
@@ -31,6 +37,7 @@ export const examples = [
 export function define(command: Command): void {
   command
     .argument("<prompt>", "What to do, in quotes; - reads it from stdin")
+    .option("-p, --project <name>", "The project (default: that of the repository)")
     .option("--repo <dir>", "The repository (default: the one you are in)")
     .option("--base <ref>", "The branch, tag or commit to start from (default: HEAD)")
     .option("-d, --detach", "Print the task's id and return at once")
@@ -42,9 +49,8 @@ export function define(command: Command): void {
 async function run(argument: string, options: Options): Promise<void> {
   const settings = await readSettingsFlags(options);
   const prompt = await readProse("prompt", argument);
-  const repo = await repositoryRoot(options.repo);
-  const [{ client, isLocal }, notices] = await Promise.all([connect(), checkoutNotices(repo)]);
-  const project = (await findProject(client, repo)) ?? (await client.createProject({ repo }));
+  const { daemon, project, notices } = await locate(options);
+  const { client, isLocal } = daemon;
   const toolchain = isLocal ? toolchainVariables(process.env) : undefined;
   const request = { project: project.id, base: options.base, settings, toolchain };
 
@@ -53,9 +59,13 @@ async function run(argument: string, options: Options): Promise<void> {
     client.listTasks({ project: project.id, limit: 1 }),
   ]);
   if (terms.agent.problem !== null) throw new Error(terms.agent.problem);
-  const isFirst = earlier.items.length === 0;
+  const isFirst = isLocal && earlier.items.length === 0;
   if (isFirst && canAsk()) await discardTypeahead();
-  say(`${bold(project.name)} ${dim(repo)}`, ...table(termsRows(terms), "  "), "");
+  say(
+    `${bold(project.name)} ${dim(isLocal ? project.repo : `${project.repo} on ${daemon.url}`)}`,
+    ...table(termsRows(terms), "  "),
+    "",
+  );
   for (const notice of [...notices, ...terms.notices]) warn(notice);
   if (isFirst && !(await welcome(client, project, terms))) {
     say("No task was started. `shonin init` writes a shonin.toml, where these settings can be changed.");
@@ -71,6 +81,23 @@ async function run(argument: string, options: Options): Promise<void> {
   if (options.json) printJson(task);
   else print(task.id);
   sayNextSteps(task);
+}
+
+/** Where the task goes, and what of this checkout it will lack. */
+async function locate(options: Options): Promise<{ daemon: Daemon; project: Project; notices: string[] }> {
+  if (options.project !== undefined) {
+    const [daemon, root] = await Promise.all([connect(), repositoryRoot(options.repo).catch(() => null)]);
+    const project = await daemon.client.getProject(options.project);
+    return { daemon, project, notices: root === null ? [] : await noticesFor(daemon, root) };
+  }
+  const root = await repositoryRoot(options.repo);
+  const daemon = await connect();
+  const [project, notices] = await Promise.all([ensureProject(daemon, root), noticesFor(daemon, root)]);
+  return { daemon, project, notices };
+}
+
+async function noticesFor({ isLocal }: Daemon, root: string): Promise<string[]> {
+  return [...(await checkoutNotices(root)), ...(isLocal ? [] : await unpushedNotices(root))];
 }
 
 /** A project's first run. False if the person would rather not go on. */

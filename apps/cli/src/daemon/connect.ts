@@ -9,16 +9,19 @@ import { version } from "../version.ts";
 import { findDaemon, type LocalDaemon } from "./find.ts";
 import { httpFetch } from "./http-fetch.ts";
 import type { Launch } from "./launch.ts";
+import { readLogin, serverUrl } from "./login.ts";
 import { ensureDaemon } from "./start.ts";
 import { stopDaemon } from "./stop.ts";
 
 export type Daemon = { client: Client; url: string; isLocal: boolean };
 
-/** The daemon that SHONIN_URL names, or else the local one, which is started if need be. */
+/** The daemon that SHONIN_URL names, or that of `shonin login`, or else the local one, which is started if need be. */
 export async function connect(): Promise<Daemon> {
   const home = shoninHome(process.env);
   const { SHONIN_URL: url, SHONIN_TOKEN: token } = process.env;
-  if (url) return connectTo(url, token, home);
+  const login = url && token ? null : await readLogin(home);
+  if (url) return connectTo(url, token || (login?.url === serverUrl(url) ? login?.token : undefined), home);
+  if (login) return connectTo(login.url, token || login.token, home);
 
   const client = localClient(home, token);
   let daemon = await ensureDaemon(home, () => launch(home));
@@ -43,14 +46,14 @@ export function localClient(home: string, token?: string): Client {
 }
 
 async function connectTo(url: string, token: string | undefined, home: string): Promise<Daemon> {
-  if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
+  if (serverUrl(url) === null) {
     throw new Error(`SHONIN_URL must be an address such as https://shonin.example.com; got "${url}".`);
   }
   const isLocal = (await findDaemon(home))?.url === url.replace(/\/+$/, "");
   if (isLocal) return { client: localClient(home, token), url, isLocal };
   if (!token) {
     throw new Error(
-      `SHONIN_URL names ${url}, which is not the local daemon. Set SHONIN_TOKEN to a token of that daemon, or unset SHONIN_URL.`,
+      `SHONIN_URL names ${url}, which is not the local daemon. Set SHONIN_TOKEN to a token of that daemon, run \`shonin login ${url}\`, or unset SHONIN_URL.`,
     );
   }
   return { client: createClient({ url, token, fetch: httpFetch }), url, isLocal };

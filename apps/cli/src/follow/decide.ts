@@ -60,7 +60,8 @@ async function askUntilAccepted(client: Client, task: Task, { signal, leave }: A
       say("");
       return true;
     } catch (error) {
-      const isBadAnswer = error instanceof UsageError || (error instanceof ApiError && error.status === 400);
+      const isBadAnswer =
+        error instanceof UsageError || (error instanceof ApiError && [400, 403].includes(error.status));
       if (!isBadAnswer) throw error;
       warn(error.message);
     }

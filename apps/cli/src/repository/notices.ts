@@ -1,4 +1,12 @@
-import { git } from "./git.ts";
+import { git, tryGit } from "./git.ts";
+
+/** A server elsewhere sees only what has been pushed. */
+export async function unpushedNotices(root: string): Promise<string[]> {
+  const unpushed = await tryGit(root, ["rev-list", "--max-count=1", "HEAD", "--not", "--remotes"]);
+  return unpushed
+    ? ["Your unpushed commits are not included. Push them, and name their branch with --base."]
+    : [];
+}
 
 /** What is in the user's checkout, and will not be in a task. */
 export async function checkoutNotices(root: string): Promise<string[]> {

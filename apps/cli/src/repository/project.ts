@@ -1,9 +1,25 @@
 import type { Client } from "@shonin/client/client";
 import type { Page, Project } from "@shonin/core/api/responses";
+import { isSameRepository } from "@shonin/core/project/same-repository";
+import type { Daemon } from "../daemon/connect.ts";
+import { listRemotes } from "./remotes.ts";
 
-/** The oldest project of this repository. */
-export async function findProject(client: Client, repo: string): Promise<Project | null> {
-  return (await client.listProjects({ repo, limit: 1 })).items[0] ?? null;
+/** The oldest project of this checkout. A server elsewhere knows it by a remote, and is told no path. */
+export async function findProject({ client, isLocal }: Daemon, root: string): Promise<Project | null> {
+  if (isLocal) return (await client.listProjects({ repo: root, limit: 1 })).items[0] ?? null;
+  const [projects, remotes] = await Promise.all([allProjects(client), listRemotes(root)]);
+  const addresses = [...remotes.map(({ url }) => url), root];
+  return addresses.flatMap((url) => projects.filter(({ repo }) => isSameRepository(repo, url)))[0] ?? null;
+}
+
+/** Only the local daemon is given a project that it lacks. */
+export async function ensureProject(daemon: Daemon, root: string): Promise<Project> {
+  const project = await findProject(daemon, root);
+  if (project) return project;
+  if (daemon.isLocal) return daemon.client.createProject({ repo: root });
+  throw new Error(
+    `No project on ${daemon.url} has a git remote of ${root} as its repository. Name one with --project (\`shonin project list\`), or have an admin run \`shonin project add GIT_URL\`.`,
+  );
 }
 
 export async function projectNames(client: Client): Promise<Map<string, string>> {

@@ -7,11 +7,15 @@ import { findCaller } from "../store/tokens.ts";
 import type { App } from "./app.ts";
 import { readSessionCookie } from "./cookie.ts";
 import { HttpProblem } from "./problems.ts";
+import { createLimits } from "./rate-limit.ts";
+import { closeOnRevocation } from "./revocation.ts";
+import { requireRole, roleOfRoute } from "./roles.ts";
 
 const loopbackNames = ["localhost", "127.0.0.1", "[::1]"];
 
 /** A page in the user's browser can reach loopback too, so being local proves nothing. */
-export function guardAccess(app: App, { db, env }: Services, boundHost: string): void {
+export function guardAccess(app: App, services: Services, boundHost: string): void {
+  const { db, env } = services;
   const publicUrl = env.SHONIN_PUBLIC_URL ? parseUrl(env.SHONIN_PUBLIC_URL) : undefined;
   if (publicUrl === null)
     throw new Error('SHONIN_PUBLIC_URL must be a URL such as "https://shonin.example.com".');
@@ -41,26 +45,35 @@ export function guardAccess(app: App, { db, env }: Services, boundHost: string):
     }
   }
 
+  app.decorate("limits", createLimits(env));
   app.decorateRequest("caller");
   app.addHook("onRequest", async (request, reply) => {
     reply.header("x-content-type-options", "nosniff").header("cache-control", "no-store");
     checkHostAndOrigin(request);
-    if (request.routeOptions.config.isPublic) return;
+    const { config, url } = request.routeOptions;
+    if (config.isPublic) return;
 
     const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
     const secret = readSessionCookie(request);
     const caller = token ? await findCaller(db, token) : secret && (await findSessionCaller(db, secret));
     if (!caller) {
-      if (request.routeOptions.config.isOptional) return;
+      if (token || secret) app.limits.countFailure(reply);
+      if (config.isOptional) return;
       reply.header("www-authenticate", "Bearer");
-      const cause = token === undefined ? "This needs a token" : "That token is not valid";
+      const cause =
+        token === undefined
+          ? "This needs a token"
+          : "That token is not valid: it is unknown, expired or revoked";
       throw new HttpProblem(
         401,
-        `${cause}. Send "Authorization: Bearer TOKEN"; the first one is in $SHONIN_HOME/token.`,
+        `${cause}. Send "Authorization: Bearer TOKEN"; an admin makes one with \`shonin token create\`, and the first is in $SHONIN_HOME/token.`,
       );
     }
     request.caller = caller;
+    app.limits.countRequest(reply, caller.id);
+    if (!request.is404) requireRole(caller, roleOfRoute(request.method, config), `${request.method} ${url}`);
   });
+  closeOnRevocation(app, services);
 }
 
 function parseUrl(text: string): URL | null {

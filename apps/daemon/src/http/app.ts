@@ -1,7 +1,9 @@
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Caller } from "@shonin/core/api/responses";
+import type { Role } from "@shonin/core/people/roles";
 import type { FastifyBaseLogger, FastifyInstance } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
+import type { Limits } from "./rate-limit.ts";
 
 /** Fastify, with each route's types taken from its zod schemas. */
 export type App = FastifyInstance<
@@ -13,6 +15,10 @@ export type App = FastifyInstance<
 >;
 
 declare module "fastify" {
+  interface FastifyInstance {
+    limits: Limits;
+  }
+
   interface FastifyRequest {
     /** Set on every route that is not public. */
     caller: Caller;
@@ -23,5 +29,7 @@ declare module "fastify" {
     isPublic?: boolean;
     /** It also answers without a token, and then has no caller. */
     isOptional?: boolean;
+    /** The least role that may call it. Default: viewer for GET, and admin for any other method. */
+    role?: Role;
   }
 }

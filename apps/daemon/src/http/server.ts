@@ -9,8 +9,11 @@ import type { Services } from "../services.ts";
 import { guardAccess } from "./access.ts";
 import type { App } from "./app.ts";
 import { artifactRoutes } from "./artifacts.ts";
+import { backupRoutes } from "./backup.ts";
 import { decisionRoutes } from "./decisions.ts";
 import { eventRoutes } from "./events.ts";
+import { failFastInOutages, healthRoutes } from "./health.ts";
+import { metricRoutes } from "./metrics.ts";
 import { describeRoutes } from "./openapi.ts";
 import { pageRoutes } from "./page.ts";
 import { answerWithProblems, sendProblem } from "./problems.ts";
@@ -20,6 +23,9 @@ import { sessionRoutes } from "./sessions.ts";
 import { snapshotRoutes } from "./snapshots.ts";
 import { statusRoutes } from "./status.ts";
 import { taskRoutes } from "./tasks.ts";
+import { tokenRoutes } from "./tokens.ts";
+import { webhookRoutes } from "./webhooks.ts";
+import { workerRoutes } from "./workers.ts";
 
 export type ServerOptions = { port: number | undefined; host: string; containment: Containment | null };
 
@@ -40,17 +46,24 @@ export async function startServer(
   // A foreign page can send text/plain without asking first.
   app.removeContentTypeParser("text/plain");
   answerWithProblems(app, services.log);
+  failFastInOutages(app, services);
   guardAccess(app, services, options.host);
   await app.register(fastifySSE, { heartbeatInterval: 15_000 });
   await describeRoutes(app);
+  metricRoutes(app, services);
 
   for (const routes of [statusRoutes, taskRoutes]) routes(app, services, options.containment);
   for (const routes of [
+    healthRoutes,
+    backupRoutes,
     sessionRoutes,
+    tokenRoutes,
     projectRoutes,
     decisionRoutes,
     snapshotRoutes,
     artifactRoutes,
+    workerRoutes,
+    webhookRoutes,
     receiptRoutes,
     eventRoutes,
   ])

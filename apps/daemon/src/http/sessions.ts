@@ -26,6 +26,7 @@ export function sessionRoutes(app: App, { db, env }: Services): void {
   app.post(
     "/v1/session/links",
     {
+      config: { role: "viewer" },
       schema: {
         summary: "Make a link that signs a browser in, once",
         body: emptySchema,
@@ -61,8 +62,11 @@ export function sessionRoutes(app: App, { db, env }: Services): void {
     },
     async ({ body }, reply) => {
       const caller = await findCaller(db, body.token.trim());
-      if (!caller)
+      if (!caller) {
+        app.limits.countFailure(reply);
         throw new HttpProblem(401, "That token is not valid. Ask an admin for one, or run `shonin open`.");
+      }
+      app.limits.countRequest(reply, caller.id);
       await signIn(reply, caller.id);
       return caller;
     },
@@ -78,9 +82,13 @@ export function sessionRoutes(app: App, { db, env }: Services): void {
     ({ caller }) => caller ?? null,
   );
 
-  app.delete("/v1/session", { schema: { summary: "Sign this browser out" } }, async (request, reply) => {
-    await closeSession(db, readSessionCookie(request) ?? "", "cookie");
-    setSessionCookie(reply, null, env.SHONIN_PUBLIC_URL);
-    return reply.code(204).send();
-  });
+  app.delete(
+    "/v1/session",
+    { config: { role: "viewer" }, schema: { summary: "Sign this browser out" } },
+    async (request, reply) => {
+      await closeSession(db, readSessionCookie(request) ?? "", "cookie");
+      setSessionCookie(reply, null, env.SHONIN_PUBLIC_URL);
+      return reply.code(204).send();
+    },
+  );
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { type CreateTask, createTaskSchema, idSchema, tasksQuerySchema } from "@shonin/core/api/requests";
 import { dryRunSchema, pageOf } from "@shonin/core/api/responses";
 import { taskSchema } from "@shonin/core/api/task";
+import type { Person } from "@shonin/core/people/roles";
 import type { Containment } from "@shonin/core/run/containment";
 import { inheritedVariables } from "@shonin/core/run/environment";
 import { presentTask, type TaskRecord } from "@shonin/core/task/record";
@@ -13,6 +14,7 @@ import { findByIdempotencyKey, findTask, listTasks } from "../store/tasks.ts";
 import type { App } from "./app.ts";
 import { resolveTask } from "./intake.ts";
 import { HttpProblem } from "./problems.ts";
+import { agentOfWorkers } from "./worker-agent.ts";
 
 const headers = z.object({
   "idempotency-key": z
@@ -28,29 +30,35 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
 
   app.post(
     "/v1/tasks",
-    { schema: { summary: "Submit a task", headers, body: createTaskSchema, response: { 201: taskSchema } } },
+    {
+      config: { role: "member" },
+      schema: { summary: "Submit a task", headers, body: createTaskSchema, response: { 201: taskSchema } },
+    },
     async ({ body, headers: { "idempotency-key": key }, caller }, reply) => {
       const requestHash = createHash("sha256").update(JSON.stringify(body)).digest("hex");
-      const idempotency = key === undefined ? null : { key: `${caller.id} ${key}`, requestHash };
-      return reply.code(201).send(presentTask(await submit(services, body, caller.name, idempotency)));
+      const idempotency = key === undefined ? null : { key: `${caller.name} ${key}`, requestHash };
+      return reply.code(201).send(presentTask(await submit(services, body, caller, idempotency)));
     },
   );
 
   app.post(
     "/v1/tasks/dry-run",
     {
+      config: { role: "member" },
       schema: {
         summary: "See what a task would run and bill, without making one",
         body: createTaskSchema.partial({ prompt: true }),
         response: { 200: dryRunSchema },
       },
     },
-    async ({ body }) => {
-      const { facts, environment } = await resolveTask(services, body);
+    async ({ body, caller }) => {
+      const { facts, environment } = await resolveTask(services, body, caller);
       return {
         ...facts,
         containment,
-        agent: await agent.identify({ ...inheritedVariables(env), ...environment, ...facts.settings.env }),
+        agent: containment
+          ? await agent.identify({ ...inheritedVariables(env), ...environment, ...facts.settings.env })
+          : await agentOfWorkers(services),
       };
     },
   );
@@ -88,7 +96,7 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
 async function submit(
   services: Services,
   request: CreateTask,
-  by: string,
+  person: Person,
   idempotency: NewTask["idempotency"],
 ): Promise<TaskRecord> {
   const earlier = idempotency && (await findByIdempotencyKey(services.db, idempotency.key));
@@ -100,10 +108,10 @@ async function submit(
     );
   }
 
-  const { facts, environment } = await resolveTask(services, request);
-  const created = { type: "created", prompt: request.prompt, ...facts, by } as const;
+  const { facts, environment } = await resolveTask(services, request, person);
+  const created = { type: "created", prompt: request.prompt, ...facts, by: person.name } as const;
   const task = await insertTask(services.db, { created, environment, idempotency });
-  if (!task) return submit(services, request, by, idempotency);
+  if (!task) return submit(services, request, person, idempotency);
   void services.dispatcher.enqueue(task);
   return task;
 }

@@ -1,6 +1,9 @@
+import type { Delivery, Webhook } from "@shonin/core/api/webhooks";
+import type { Role } from "@shonin/core/people/roles";
 import type { ProjectSettings } from "@shonin/core/project/settings";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { State } from "@shonin/core/task/states";
+import type { Message } from "@shonin/core/webhook/message";
 import { sql } from "drizzle-orm";
 import {
   bigint,
@@ -53,6 +56,8 @@ export const tasks = shonin.table(
     /** When the next step or check may start, or null if none is to be queued. */
     dueAt: moment("due_at"),
     lastSeq: integer("last_seq").notNull(),
+    /** `lastSeq` when retention last removed its output. */
+    prunedSeq: integer("pruned_seq").notNull().default(0),
     /** The project's secret variables and the submitter's toolchain. No event or answer holds them. */
     environment: jsonb("environment").$type<Record<string, string>>().notNull(),
     idempotencyKey: text("idempotency_key").unique(),
@@ -132,8 +137,14 @@ export const baselines = shonin.table("baselines", {
 export const tokens = shonin.table("tokens", {
   id: text("id").primaryKey(),
   name: text("name").notNull(),
+  role: text("role").$type<Role>().notNull(),
   hash: text("hash").notNull().unique(),
   createdAt: moment("created_at").notNull().defaultNow(),
+  createdBy: text("created_by"),
+  expiresAt: moment("expires_at"),
+  /** The row stays, or a restart would register $SHONIN_HOME/token anew. */
+  revokedAt: moment("revoked_at"),
+  revokedBy: text("revoked_by"),
 });
 
 /** What a browser holds in place of a token: a one-time link, and the cookie that it becomes. */
@@ -152,3 +163,32 @@ export const workers = shonin.table("workers", {
   facts: jsonb("facts").$type<WorkerFacts>().notNull(),
   seenAt: moment("seen_at").notNull(),
 });
+
+export const webhooks = shonin.table("webhooks", {
+  id: text("id").primaryKey(),
+  url: text("url").notNull(),
+  format: text("format").$type<Webhook["format"]>().notNull(),
+  /** Null for every project. */
+  project: text("project").references(() => projects.id),
+  /** Signing needs it as it is, so it cannot be hashed. */
+  secret: text("secret").notNull(),
+  lastDelivery: jsonb("last_delivery").$type<Delivery>(),
+  createdAt: moment("created_at").notNull().defaultNow(),
+});
+
+/** What webhooks have yet to be sent. A row goes once it is delivered or given up. */
+export const outbox = shonin.table(
+  "outbox",
+  {
+    id: text("id").primaryKey(),
+    webhook: text("webhook")
+      .notNull()
+      .references(() => webhooks.id, { onDelete: "cascade" }),
+    message: jsonb("message").$type<Message>().notNull(),
+    tries: integer("tries").notNull().default(0),
+    /** When the next try may start. During a try, when its sender counts as dead. */
+    dueAt: moment("due_at").notNull().defaultNow(),
+    createdAt: moment("created_at").notNull().defaultNow(),
+  },
+  (table) => [index("outbox_due").on(table.webhook, table.dueAt)],
+);

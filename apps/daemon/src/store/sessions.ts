@@ -2,7 +2,7 @@ import type { Caller } from "@shonin/core/api/responses";
 import { and, eq, gt, lt, sql } from "drizzle-orm";
 import type { Db } from "../database/database.ts";
 import { sessions, tokens } from "./schema.ts";
-import { callerFields, hashOf, newToken } from "./tokens.ts";
+import { callerFields, hashOf, isTokenLive, newToken } from "./tokens.ts";
 
 export type SessionKind = typeof sessions.$inferSelect.kind;
 
@@ -22,7 +22,7 @@ export async function findSessionCaller(db: Db, secret: string): Promise<Caller 
     .select(callerFields)
     .from(sessions)
     .innerJoin(tokens, eq(tokens.id, sessions.tokenId))
-    .where(isLive(secret, "cookie"));
+    .where(and(isLive(secret, "cookie"), isTokenLive));
   return caller;
 }
 

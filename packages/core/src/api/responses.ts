@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { roles } from "../people/roles.ts";
 import { projectSettingsSchema, settingsSchema } from "../project/schema.ts";
 import { agentSchema, baseSchema, sourcesSchema } from "./task.ts";
 
@@ -62,7 +63,9 @@ export const snapshotSchema = z
   })
   .meta({ id: "Snapshot" });
 
-export const callerSchema = z.object({ id: z.string(), name: z.string() }).meta({ id: "Caller" });
+export const callerSchema = z
+  .object({ id: z.string(), name: z.string(), role: z.enum(roles) })
+  .meta({ id: "Caller" });
 
 export const signInLinkSchema = z.object({
   path: z.string().describe("To open on this daemon. Add `&to=/tasks/ID` to land there."),

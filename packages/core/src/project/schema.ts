@@ -64,6 +64,9 @@ const projectOnlyShape = {
   holdout: command("holdout", "node /srv/holdout/check.js").describe(
     "A second test command, whose text and output no agent sees.",
   ),
+  separateApprover: flag("separateApprover").describe(
+    "Whether a task must be approved and accepted by someone other than its submitter.",
+  ),
 } satisfies { [Key in keyof ProjectOnly]: z.ZodType<ProjectOnly[Key]> };
 
 const wording: z.core.$ZodObjectParams = {

@@ -33,11 +33,11 @@ export type DenyRule = { command: string; reason: string };
 export type SettingsPatch = Partial<Settings>;
 
 /** What only a project's record may hold. None of it is copied to a task, where an agent could read it. */
-export type ProjectOnly = { concurrency: number; holdout: string | false };
+export type ProjectOnly = { concurrency: number; holdout: string | false; separateApprover: boolean };
 
 export type ProjectSettings = SettingsPatch & Partial<ProjectOnly>;
 
-export const projectOnlyKeys: (keyof ProjectOnly)[] = ["concurrency", "holdout"];
+export const projectOnlyKeys: (keyof ProjectOnly)[] = ["concurrency", "holdout", "separateApprover"];
 
 export const defaultSettings: Settings = {
   test: false,

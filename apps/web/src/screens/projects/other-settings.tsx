@@ -6,8 +6,8 @@ import styles from "./projects.module.css";
 
 export function OtherSettings({ project, terms }: { project: Project; terms: DryRun }): ReactNode {
   // A dry run leaves out the project's secrets and its held-out check; the record has them masked.
-  const { env, holdout = false } = project.settings;
-  const settings = { ...terms.settings, env: { ...terms.settings.env, ...env }, holdout };
+  const { env, holdout = false, separateApprover = false } = project.settings;
+  const settings = { ...terms.settings, env: { ...terms.settings.env, ...env }, holdout, separateApprover };
   const others = Object.entries(settings).filter(([key]) => !commonSettings.some((each) => each.key === key));
   return (
     <section className="labelled">

@@ -1,12 +1,14 @@
 import type { Project } from "@shonin/core/api/responses";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { useCaller } from "../../api/caller.ts";
 import { useDryRun, useProjects } from "../../api/projects.ts";
 import { useTitle } from "../../shell/title.ts";
 import { NotFound } from "../../ui/not-found.tsx";
 import { Problem } from "../../ui/problem.tsx";
 import { commonSettings } from "./common-settings.ts";
 import { OtherSettings } from "./other-settings.tsx";
+import { OwnSettings } from "./own-settings.tsx";
 import styles from "./projects.module.css";
 import { SettingRow } from "./setting-row.tsx";
 
@@ -19,7 +21,7 @@ export default function ProjectScreen({ id }: { id: string }): ReactNode {
 
 function Details({ project }: { project: Project }): ReactNode {
   useTitle(project.name);
-  const { data: terms, error, isPending } = useDryRun(project.id);
+  const isViewer = useCaller()?.role === "viewer";
   return (
     <div className="stack">
       <div className={styles.top}>
@@ -34,6 +36,15 @@ function Details({ project }: { project: Project }): ReactNode {
           Start a task
         </Link>
       </div>
+      {isViewer ? <OwnSettings project={project} /> : <ResolvedSettings project={project} />}
+    </div>
+  );
+}
+
+function ResolvedSettings({ project }: { project: Project }): ReactNode {
+  const { data: terms, error, isPending } = useDryRun(project.id);
+  return (
+    <>
       {isPending && <p className="muted">Reading the repository…</p>}
       <Problem error={error} />
       {terms?.settings.test === false && (
@@ -63,6 +74,6 @@ function Details({ project }: { project: Project }): ReactNode {
           <OtherSettings project={project} terms={terms} />
         </>
       )}
-    </div>
+    </>
   );
 }

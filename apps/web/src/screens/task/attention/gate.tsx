@@ -6,6 +6,7 @@ import { Problem } from "../../../ui/problem.tsx";
 import { TestNames } from "../parts/names.tsx";
 import { PlanView } from "../parts/plan-view.tsx";
 import { useDecision } from "../use-decision.ts";
+import { IfAllowed } from "./if-allowed.tsx";
 import { ProseField } from "./prose-field.tsx";
 import { useDraft } from "./use-draft.ts";
 
@@ -40,13 +41,15 @@ export function Gate({ task, plan, isReplacement }: Props): ReactNode {
       <div className="stack padded answer">
         <Terms task={task} />
         <div className="inline">
-          <button
-            type="button"
-            className="button primary"
-            onClick={() => decide(() => client.approve(task.id, { planHash: plan.hash }))}
-          >
-            Approve plan
-          </button>
+          <IfAllowed task={task} decision="approve">
+            <button
+              type="button"
+              className="button primary"
+              onClick={() => decide(() => client.approve(task.id, { planHash: plan.hash }))}
+            >
+              Approve plan
+            </button>
+          </IfAllowed>
           <button
             type="button"
             className="button"

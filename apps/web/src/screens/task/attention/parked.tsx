@@ -7,6 +7,7 @@ import { Problem } from "../../../ui/problem.tsx";
 import { Output, readable } from "../parts/output.tsx";
 import { useDecision } from "../use-decision.ts";
 import { Findings } from "./findings.tsx";
+import { IfAllowed } from "./if-allowed.tsx";
 import { ReplyForm } from "./reply-form.tsx";
 
 export function Parked({ task, parked }: { task: Task; parked: Park }): ReactNode {
@@ -22,18 +23,20 @@ export function Parked({ task, parked }: { task: Task; parked: Park }): ReactNod
       <div className="stack padded answer">
         <p className="muted">{next}</p>
         {commit && (
-          <div className="inline">
-            <button
-              type="button"
-              className="button primary"
-              onClick={() => decide(() => client.accept(task.id, commit))}
-            >
-              Accept commit
-            </button>
-            <span className="muted">
-              Delivers <code>{commit.slice(0, 7)}</code>. The findings stay on its receipt.
-            </span>
-          </div>
+          <IfAllowed task={task} decision="accept">
+            <div className="inline">
+              <button
+                type="button"
+                className="button primary"
+                onClick={() => decide(() => client.accept(task.id, commit))}
+              >
+                Accept commit
+              </button>
+              <span className="muted">
+                Delivers <code>{commit.slice(0, 7)}</code>. The findings stay on its receipt.
+              </span>
+            </div>
+          </IfAllowed>
         )}
         <Problem error={error} />
         <ReplyForm task={task} />
