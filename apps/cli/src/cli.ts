@@ -5,7 +5,9 @@ import { buildProgram } from "./program.ts";
 import { say } from "./terminal/output.ts";
 import { red } from "./terminal/style.ts";
 
-for (const stream of [process.stdout, process.stderr]) stream.on("error", leaveWithReader);
+process.stdout.on("error", leaveWithReader);
+// A daemon whose log is on a full disk must live to tell its clients so.
+process.stderr.on("error", (error) => hasCode(error, "ENOSPC", "EDQUOT") || leaveWithReader(error));
 
 try {
   const args = withHelpAsFlag(process.argv.slice(2));

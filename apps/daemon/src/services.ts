@@ -8,6 +8,7 @@ import { createDispatcher, type Dispatcher } from "./queue/dispatcher.ts";
 import { openQueues, type Queues } from "./queue/queue.ts";
 import { createRepositories, type Repositories } from "./repositories.ts";
 import { type News, openNews } from "./store/news.ts";
+import { type Retention, retentionFor } from "./store/retention.ts";
 
 /** What the routes and the steps share. They know nothing of each other. */
 export type Services = {
@@ -19,6 +20,7 @@ export type Services = {
   env: NodeJS.ProcessEnv;
   log: Logger;
   timing: Timing;
+  retention: Retention;
   databaseKind: Database["kind"];
   db: Db;
   news: News;
@@ -42,6 +44,7 @@ export async function openServices(
     );
   }
   const timing = timingFor(env.SHONIN_HEARTBEAT || "5s");
+  const retention = retentionFor(env);
   const database = await openDatabase(url ? { url } : { folder: join(home, "database") });
   defer(database.close);
   const news = await openNews(database);
@@ -58,6 +61,7 @@ export async function openServices(
     env,
     log,
     timing,
+    retention,
     databaseKind,
     db,
     news,

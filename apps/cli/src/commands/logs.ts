@@ -1,14 +1,15 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import type { Client } from "@shonin/client/client";
-import type { TaskEvent } from "@shonin/core/api/events";
+import type { PrunedFrame, TaskEvent } from "@shonin/core/api/events";
 import { showsTestRuns } from "@shonin/core/verification/receipt";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
 import { taskEvents } from "../follow/stream.ts";
-import { columns } from "../terminal/layout.ts";
+import { columns, plural } from "../terminal/layout.ts";
 import { print, printBody, printJson } from "../terminal/output.ts";
+import { dim } from "../terminal/style.ts";
 import { stamped, stampWidth } from "../views/progress.ts";
 import { transcriptLines } from "../views/transcript.ts";
 import { verdictLines } from "../views/verdict.ts";
@@ -35,6 +36,7 @@ async function logs(id: string, { follow, json }: Options): Promise<void> {
   const width = columns(process.stdout) - stampWidth;
   for await (const event of follow ? taskEvents(client, task.id, {}) : storedEvents(client, task.id)) {
     if (json) printJson(event, 0);
+    else if (event.type === "pruned") print(prunedLine(event));
     else if (!runEvents.includes(event.type) || event.seq > task.seq || showsTestRuns(task)) {
       print(...stamped(transcriptLines(event, width), event.at, task.createdAt));
     }
@@ -44,7 +46,11 @@ async function logs(id: string, { follow, json }: Options): Promise<void> {
   if (latest.state === "done") print("", ...verdictLines(latest));
 }
 
-async function* storedEvents(client: Client, id: string): AsyncGenerator<TaskEvent> {
+function prunedLine({ from, to }: PrunedFrame): string {
+  return dim(`${" ".repeat(stampWidth)}  Old output was pruned: ${plural(to - from + 1, "event")}`);
+}
+
+async function* storedEvents(client: Client, id: string): AsyncGenerator<TaskEvent | PrunedFrame> {
   const { body } = await client.log(id);
   for await (const line of createInterface({ input: Readable.from(body ?? []) })) {
     if (line !== "") yield JSON.parse(line);

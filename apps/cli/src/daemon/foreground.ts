@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import { size, wholeNumber } from "../arguments.ts";
 import { exitCodes } from "../exit.ts";
 import { say } from "../terminal/output.ts";
+import { exitWithLog, logAsJson } from "./json-log.ts";
 
 export type WorkerFlags = { concurrency?: number; memory?: number };
 
@@ -23,6 +24,7 @@ export async function runInForeground(
   { memory }: WorkerFlags,
   start: (surroundings: Surroundings) => Promise<Running>,
 ): Promise<never> {
+  if (!process.stderr.isTTY) logAsJson();
   const firstTerm = new Promise<void>((resolve) => process.once("SIGTERM", () => resolve()));
   const stopNow = new Promise<void>((resolve) => {
     let terms = 0;
@@ -31,7 +33,12 @@ export async function runInForeground(
   });
 
   const cli = [process.execPath, await realpath(process.argv[1] ?? "")];
-  const running = await start({ home: shoninHome(process.env), env: process.env, cli, memoryBytes: memory });
+  const running = await start({
+    home: shoninHome(process.env),
+    env: process.env,
+    cli,
+    memoryBytes: memory,
+  }).catch((error: unknown) => (process.stderr.isTTY ? Promise.reject(error) : exitWithLog(error)));
   const drained = firstTerm.then(() => {
     if (process.stderr.isTTY) say("Letting the running steps finish. Ctrl-C stops them.");
     return running.drain();

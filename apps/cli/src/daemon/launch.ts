@@ -1,9 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createReadStream } from "node:fs";
-import { mkdir, open } from "node:fs/promises";
+import { mkdir, open, statfs } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { refuseInsideStep } from "../step.ts";
+import { lastWordsIn } from "./json-log.ts";
 
 export type Launch = {
   child: ChildProcess;
@@ -39,7 +40,8 @@ export async function launchDaemon(
   await log.close();
 
   const failure = async (): Promise<string | null> =>
-    ending && `${(await lastWords(logPath, start)) || ending}\nIts log is ${logPath}.`;
+    ending &&
+    `${(await lastWords(logPath, start)) || (await lackOfSpace(home)) || ending}\nIts log is ${logPath}.`;
   return { child, failure };
 }
 
@@ -52,10 +54,17 @@ function withAbsolutePrograms(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(entries);
 }
 
+/** On a full disk the daemon cannot write why it ended. */
+async function lackOfSpace(home: string): Promise<string | null> {
+  const { bavail } = await statfs(home);
+  return bavail === 0 ? `The disk that holds ${home} is full. Free some space, and try again.` : null;
+}
+
 async function lastWords(logPath: string, start: number): Promise<string> {
   const lines = (await text(createReadStream(logPath, { start }))).split("\n");
   return lines
-    .filter((line) => line !== "" && !line.startsWith("{"))
+    .map(lastWordsIn)
+    .filter(Boolean)
     .slice(-20)
     .join("\n")
     .replace(/^error: /, "");

@@ -37,6 +37,7 @@ async function showUntilSettled(client: Client, from: Task, following: Following
   try {
     while (true) {
       for await (const event of taskEvents(client, task.id, { after, until: "settled", signal })) {
+        if (event.type === "pruned") continue;
         after = event.seq;
         task = keepUp(task, event);
         const lines = describe(event, columns(process.stderr) - stampWidth, task);

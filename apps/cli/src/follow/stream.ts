@@ -1,5 +1,5 @@
 import type { Client } from "@shonin/client/client";
-import type { TaskEvent } from "@shonin/core/api/events";
+import type { PrunedFrame, TaskEvent } from "@shonin/core/api/events";
 import { say, warn } from "../terminal/output.ts";
 import { dim } from "../terminal/style.ts";
 
@@ -10,7 +10,7 @@ export async function* taskEvents(
   client: Client,
   id: string,
   options: { after?: number; until?: "settled"; signal?: AbortSignal },
-): AsyncGenerator<TaskEvent> {
+): AsyncGenerator<TaskEvent | PrunedFrame> {
   let wasLost = false;
   const onConnection = (isConnected: boolean): void => {
     if (!isConnected) warn("Lost the daemon. Waiting for it to come back.");

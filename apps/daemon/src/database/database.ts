@@ -1,8 +1,13 @@
 import type { PgPool } from "bullmq";
 import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
+import { migrate } from "./migrate.ts";
+import type { Query } from "./queue-pool.ts";
 
 export type Db = PgDatabase<PgQueryResultHKT>;
 export type Tx = Parameters<Parameters<Db["transaction"]>[0]>[0];
+
+/** Has a session to itself before the database is used, and leaves the schema up to date. */
+export type Prepare = (query: Query) => Promise<void>;
 
 export type Database = {
   kind: "embedded" | "postgres";
@@ -19,11 +24,14 @@ export type Database = {
 };
 
 /** Opens the embedded database in `folder`, or the Postgres at `url`, and brings its schema up to date. */
-export async function openDatabase(location: { folder: string } | { url: string }): Promise<Database> {
+export async function openDatabase(
+  location: { folder: string } | { url: string },
+  prepare: Prepare = migrate,
+): Promise<Database> {
   if ("url" in location) {
     const { openPostgres } = await import("./postgres.ts");
-    return openPostgres(location.url);
+    return openPostgres(location.url, prepare);
   }
   const { openEmbedded } = await import("./embedded.ts");
-  return openEmbedded(location.folder);
+  return openEmbedded(location.folder, prepare);
 }

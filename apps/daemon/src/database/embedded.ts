@@ -5,23 +5,29 @@ import { acquireLock } from "@shonin/host/lock/lock";
 import type { PgQueryResult } from "bullmq";
 import { drizzle } from "drizzle-orm/pglite";
 import { prepareDataFolder } from "./data-folder.ts";
-import type { Database } from "./database.ts";
+import type { Database, Prepare } from "./database.ts";
 import { scheduleMaintenance } from "./maintenance.ts";
-import { migrate } from "./migrate.ts";
 import { startPglite } from "./pglite.ts";
 import { createQueuePool, type Query } from "./queue-pool.ts";
+import { lackOfSpace } from "./trouble.ts";
 
 const MAINTENANCE_EVERY_MS = 5 * 60_000;
 
-export async function openEmbedded(folder: string): Promise<Database> {
+export async function openEmbedded(folder: string, prepare: Prepare): Promise<Database> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
+  const trouble = await lackOfSpace(folder);
+  if (trouble) throw new Error(trouble.message);
   // PGlite lets two processes open one folder, and one side's rows then vanish.
   const lock = await acquireLock(join(folder, "lock"));
-  const pglite = await startMigrated(join(folder, "data")).catch(async (error: unknown) => {
+  const pglite = await startMigrated(join(folder, "data"), prepare).catch(async (error: unknown) => {
     await lock.release();
     throw error;
   });
-  const stopMaintenance = scheduleMaintenance(pglite, MAINTENANCE_EVERY_MS);
+  const stopMaintenance = scheduleMaintenance(
+    pglite,
+    MAINTENANCE_EVERY_MS,
+    async () => !(await lackOfSpace(folder)),
+  );
 
   const listen: Database["listen"] = async (channel, onPayload) => {
     await pglite.exec(`listen "${channel.replaceAll('"', '""')}"`);
@@ -32,6 +38,8 @@ export async function openEmbedded(folder: string): Promise<Database> {
   };
   const close = async (): Promise<void> => {
     await stopMaintenance();
+    // Closing makes a checkpoint, which needs room. Without one, the next start replays the log.
+    if (await lackOfSpace(folder)) return;
     await pglite.close();
     await lock.release();
   };
@@ -45,11 +53,11 @@ export async function openEmbedded(folder: string): Promise<Database> {
   };
 }
 
-async function startMigrated(dataFolder: string): Promise<PGlite> {
+async function startMigrated(dataFolder: string, prepare: Prepare): Promise<PGlite> {
   await prepareDataFolder(dataFolder);
   const pglite = await startPglite(dataFolder);
   try {
-    await migrate(queryOn(pglite));
+    await prepare(queryOn(pglite));
     // The lock proves that whoever held these jobs is gone, so there is no need to wait for them to stall.
     await pglite.exec(
       `update bullmq.job set state = 'waiting', lock_token = null, locked_until_ms = null, stalled_marked = false

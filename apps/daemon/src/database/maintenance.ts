@@ -2,18 +2,25 @@ import { setTimeout } from "node:timers/promises";
 import type { PGlite } from "@electric-sql/pglite";
 
 /** PGlite runs no autovacuum and no checkpointer. Returns a function that stops their stand-in. */
-export function scheduleMaintenance(pglite: PGlite, everyMs: number): () => Promise<void> {
+export function scheduleMaintenance(
+  pglite: PGlite,
+  everyMs: number,
+  hasRoom: () => Promise<boolean> = async () => true,
+): () => Promise<void> {
   const stopping = new AbortController();
-  const stopped = repeat(pglite, everyMs, stopping.signal);
+  const stopped = repeat(everyMs, stopping.signal, async () => {
+    // A checkpoint that runs out of space stops Postgres.
+    if (await hasRoom()) await maintain(pglite);
+  });
   return () => {
     stopping.abort();
     return stopped;
   };
 }
 
-async function repeat(pglite: PGlite, everyMs: number, signal: AbortSignal): Promise<void> {
+async function repeat(everyMs: number, signal: AbortSignal, action: () => Promise<void>): Promise<void> {
   while (await setTimeout(everyMs, true, { signal, ref: false }).catch(() => false)) {
-    await maintain(pglite).catch((error: unknown) => {
+    await action().catch((error: unknown) => {
       process.emitWarning(`Could not vacuum the embedded database, and will try again: ${String(error)}`);
     });
   }

@@ -3,6 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { type Extension, PGlite, types } from "@electric-sql/pglite";
 import { SEARCH_PATH } from "./queue-pool.ts";
+import { troubleOf } from "./trouble.ts";
 
 /** Starts PGlite so that it is durable and shares the event loop. Both rest on internals, so it is pinned. */
 export async function startPglite(dataFolder: string): Promise<PGlite> {
@@ -30,9 +31,19 @@ class YieldingPglite extends PGlite {
   override _runExclusiveQuery<T>(run: () => Promise<T>): Promise<T> {
     return super._runExclusiveQuery(async () => {
       await setImmediate();
-      return run();
+      return run().catch(stopOnPanic);
     });
   }
+}
+
+/** After a PANIC, the next query would spin for ever. Only a new process, which replays the log, can go on. */
+function stopOnPanic(error: unknown): Promise<never> {
+  if (!(error instanceof Error && "severity" in error && error.severity === "PANIC")) throw error;
+  const reason = troubleOf(error)?.message ?? error.message;
+  process.nextTick(() => {
+    throw new Error(`The embedded database had to stop, and has kept all that it committed. ${reason}`);
+  });
+  return new Promise(() => {});
 }
 
 type NodeFileSystem = {

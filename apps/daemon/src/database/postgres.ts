@@ -2,19 +2,18 @@ import type { PgQueryResult } from "bullmq";
 import { drizzle } from "drizzle-orm/postgres-js";
 import postgres, { type Sql } from "postgres";
 import { addressOf, connectionError } from "./address.ts";
-import type { Database } from "./database.ts";
-import { migrate } from "./migrate.ts";
+import type { Database, Prepare } from "./database.ts";
 import { createQueuePool, type Query, SEARCH_PATH } from "./queue-pool.ts";
 
 const VARIABLE = "SHONIN_DATABASE_URL";
 
-export async function openPostgres(url: string): Promise<Database> {
+export async function openPostgres(url: string, prepare: Prepare): Promise<Database> {
   const sql = await connect(url);
   // This also turns off the driver's JSON encoding, which would encode BullMQ's job data a second time.
   const db = drizzle(sql);
   try {
     const session = await sql.reserve();
-    await migrate(queryOn(session)).finally(() => session.release());
+    await prepare(queryOn(session)).finally(() => session.release());
   } catch (error) {
     await sql.end({ timeout: 0 });
     throw error;

@@ -4,6 +4,7 @@ import {
   endFrameSchema,
   lifecycleEventSchema,
   outputEventSchema,
+  prunedFrameSchema,
 } from "@shonin/core/api/events";
 import { allStreamQuerySchema, idSchema, taskStreamQuerySchema } from "@shonin/core/api/requests";
 import { isFinished, isSettled } from "@shonin/core/task/states";
@@ -20,7 +21,7 @@ import { HttpProblem } from "./problems.ts";
 import { streamFeed } from "./stream.ts";
 
 const [streamType, logType] = ["text/event-stream", "application/x-ndjson"];
-const taskEvent = z.union([lifecycleEventSchema, outputEventSchema]);
+const taskEvent = z.union([lifecycleEventSchema, outputEventSchema, prunedFrameSchema]);
 
 export function eventRoutes(app: App, { db, news, log }: Services): void {
   const feeds = createFeeds(db, news);

@@ -1,10 +1,14 @@
 import { STATUS_CODES } from "node:http";
 import type { Problem } from "@shonin/core/api/responses";
+import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { Refusal } from "@shonin/core/task/commands";
 import { cutMiddle } from "@shonin/core/text/cut";
+import { createRedactor } from "@shonin/core/text/redact";
 import type { FastifyError, FastifyReply } from "fastify";
+import { troubleOf } from "../database/trouble.ts";
 import { GitError } from "../git/errors.ts";
 import { type Logger, rootCause } from "../logger.ts";
+import { ownSecrets } from "../own-secrets.ts";
 import { Ambiguous, NotFound } from "../store/errors.ts";
 import type { App } from "./app.ts";
 
@@ -31,21 +35,39 @@ const details: Record<string, string> = {
 
 /** Every error is an RFC 9457 problem, whose `detail` names the cause and the fix. */
 export function answerWithProblems(app: App, log: Logger): void {
+  const { redact } = createRedactor(ownSecrets(process.env));
   app.setNotFoundHandler((request, reply) =>
     sendProblem(reply, 404, `There is no route ${request.method} ${request.url}. /openapi.json lists them.`),
   );
   app.setErrorHandler((error: FastifyError, request, reply) => {
     if (error.validation) return sendProblem(reply, 400, describeInvalid(error));
+    const context = { method: request.method, route: request.routeOptions.url };
+    const trouble = error.statusCode ? null : troubleOf(error);
+    if (trouble) {
+      const status = trouble.kind === "disk_full" ? 507 : 503;
+      log.error({ ...context, status }, trouble.message);
+      return sendProblem(reply, status, trouble.message);
+    }
     const status = statuses.find(([kind]) => error instanceof kind)?.[1] ?? error.statusCode;
+    if (status !== undefined && status >= 500) log.error({ ...context, status }, error.message);
     if (status !== undefined) return sendProblem(reply, status, details[error.code] ?? error.message);
-    log.error({ err: error, method: request.method, route: request.routeOptions.url }, "A request failed");
-    return sendProblem(reply, 500, `The daemon failed: ${rootCause(error).message}. Its log has more.`);
+    log.error({ ...context, status: 500, err: error }, "A request failed");
+    return sendProblem(
+      reply,
+      500,
+      `The daemon failed: ${redact(rootCause(error).message)}. Its log has more.`,
+    );
   });
 }
 
 export function sendProblem(reply: FastifyReply, status: number, detail: string): FastifyReply {
   const title = STATUS_CODES[status] ?? "Error";
-  const problem: Problem = { type: "about:blank", title, status, detail: cutMiddle(detail, 4096) };
+  const problem: Problem = {
+    type: "about:blank",
+    title,
+    status,
+    detail: cutMiddle(withoutCredentials(detail), 4096),
+  };
   return reply.code(status).type("application/problem+json").send(JSON.stringify(problem));
 }
 

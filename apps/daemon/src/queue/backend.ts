@@ -11,6 +11,7 @@ export type Backend = {
   factory: BackendFactory<IQueueBackend, object>;
   options: { connection: object; prefix?: string };
   assertConnected(): void;
+  ping(): Promise<void>;
   close(): Promise<void>;
 };
 
@@ -25,6 +26,7 @@ export async function openPostgresBackend(pool: PgPool): Promise<Backend> {
     options: { connection: pool },
     // The driver connects on demand, and a query fails by itself when it cannot.
     assertConnected: () => {},
+    ping: async () => {},
     close: () => connection.close(),
   };
 }

@@ -13,6 +13,8 @@ export type JobQueue<T> = {
 
 export type Queues = {
   get<T>(name: string): JobQueue<T>;
+  /** Rejects if the queue has a server of its own that is down, and hangs if that does. */
+  ping(): Promise<void>;
   /** Closes every worker, and so waits for their handlers. Call it before closing the database. */
   close(): Promise<void>;
 };
@@ -62,6 +64,7 @@ export async function openQueues(
         },
       };
     },
+    ping: backend.ping,
     async close() {
       await Promise.all(workers.map((worker) => worker.close()));
       await Promise.all([...producers.values()].map((producer) => producer.close()));

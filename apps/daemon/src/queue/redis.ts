@@ -13,11 +13,16 @@ export async function openRedisBackend(url: string, onError: (error: Error) => v
     throw connectionError(server, VARIABLE, error);
   });
   client.on("error", onError);
+  const assertConnected = (): void => {
+    if (client.status !== "ready") throw connectionError(server, VARIABLE, "the connection was lost");
+  };
   return {
     factory: createRedisBackend as Backend["factory"],
     options: { connection: client, prefix: "shonin" },
-    assertConnected() {
-      if (client.status !== "ready") throw connectionError(server, VARIABLE, "the connection was lost");
+    assertConnected,
+    async ping() {
+      assertConnected();
+      await client.ping();
     },
     close: async () => client.disconnect(),
   };

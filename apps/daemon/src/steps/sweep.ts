@@ -15,15 +15,16 @@ const baselinesKeptMs = 30 * 24 * 60 * 60_000;
 
 /** Removes the folders of finished tasks, and old baselines. Snapshots stay in the database. */
 export async function sweepFolders(
-  { db, repositories }: Services,
+  { db, repositories, retention }: Services,
   { folders, folderSlots }: Bench,
 ): Promise<void> {
   await dropBaselinesBefore(db, new Date(Date.now() - baselinesKeptMs));
   await mkdir(folders, { recursive: true });
   const finished = (await tasksById(db, await readdir(folders))).filter(({ state }) => isFinished(state));
   const newestFirst = finished.sort((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+  const expired = newestFirst.filter((task, rank) => isExpired(task, rank, retention.foldersMs));
 
-  for (const { id, project, base } of newestFirst.filter(isExpired)) {
+  for (const { id, project, base } of expired) {
     const folder = await folderSlots.take(id, 1);
     try {
       if (!isFinished((await findTask(db, id)).state)) continue;
@@ -35,6 +36,7 @@ export async function sweepFolders(
   }
 }
 
-function isExpired({ updatedAt }: TaskRecord, rank: number): boolean {
-  return rank >= spared.count || Date.now() - Date.parse(updatedAt) > spared.forMs;
+function isExpired({ updatedAt }: TaskRecord, rank: number, keepMs: number | null): boolean {
+  const ageMs = Date.now() - Date.parse(updatedAt);
+  return keepMs === null ? rank >= spared.count || ageMs > spared.forMs : ageMs > keepMs;
 }

@@ -1,4 +1,4 @@
-import type { LifecycleEvent, Output } from "@shonin/core/api/events";
+import type { LifecycleEvent, Output, PrunedFrame } from "@shonin/core/api/events";
 import { Refusal } from "@shonin/core/task/commands";
 import { wellFormed } from "@shonin/core/text/clean";
 import { and, asc, eq, gt, isNotNull, sql } from "drizzle-orm";
@@ -27,14 +27,22 @@ export async function appendLifecycle(tx: Tx, taskId: string, added: LifecycleEv
   await announce(tx, { taskId, kind: "lifecycle" });
 }
 
-/** Refused unless `token` still holds the task's lease. */
+/** Where an earlier try put a batch's first event. */
+export type Tried = { first?: StoredEvent };
+
+/**
+ * Refused unless `token` still holds the task's lease. A commit can land and its answer be lost, so all tries
+ * of one batch share `tried`, and store it once.
+ */
 export function appendOutput(
   db: Db,
   taskId: string,
   token: number,
   outputs: (Output & { at: string })[],
+  tried: Tried = {},
 ): Promise<void> {
   return db.transaction(async (tx) => {
+    if (tried.first && (await hasLanded(tx, taskId, tried.first))) return;
     const [row] = await tx
       .update(tasks)
       .set({ lastSeq: sql`${tasks.lastSeq} + ${outputs.length}` })
@@ -46,6 +54,7 @@ export function appendOutput(
     const lines = outputs.map((output, index) =>
       toLine({ seq: first + index, taskId, ...wellFormed(output) }),
     );
+    tried.first = { id: first, json: lines[0] ?? "" };
     // One parameter for the whole batch: binding each value costs more than storing it.
     await tx.execute(sql`
       insert into ${events} (task_id, seq, json)
@@ -55,13 +64,26 @@ export function appendOutput(
   });
 }
 
-export function readTaskEvents(db: Db, taskId: string, after: number): Promise<StoredEvent[]> {
-  return db
+async function hasLanded(tx: Tx, taskId: string, { id, json }: StoredEvent): Promise<boolean> {
+  // The earlier try holds this lock for as long as it may still commit.
+  await tx.select({ id: tasks.id }).from(tasks).where(eq(tasks.id, taskId)).for("no key update");
+  return (
+    (await tx.$count(events, and(eq(events.taskId, taskId), eq(events.seq, id), eq(events.json, json)))) > 0
+  );
+}
+
+/** Seqs are handed out with no gaps, so a gap is what retention removed, and is read as one `pruned` frame. */
+export async function readTaskEvents(db: Db, taskId: string, after: number): Promise<StoredEvent[]> {
+  const stored = await db
     .select({ id: events.seq, json: events.json })
     .from(events)
     .where(and(eq(events.taskId, taskId), gt(events.seq, after)))
     .orderBy(asc(events.seq))
     .limit(eventsPerRead);
+  return stored.flatMap((event, index) => {
+    const gap: PrunedFrame = { type: "pruned", from: (stored[index - 1]?.id ?? after) + 1, to: event.id - 1 };
+    return gap.from > gap.to ? [event] : [{ id: gap.to, json: toLine(gap) }, event];
+  });
 }
 
 /** All tasks' lifecycle events. In these, `seq` is the place in this stream, and `taskSeq` that in the task's. */

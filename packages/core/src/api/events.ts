@@ -127,6 +127,11 @@ export const endFrameSchema = event("end", { taskId: z.string(), state: stateSch
   id: "EndFrame",
 });
 
+export const prunedFrameSchema = event("pruned", { from: z.int(), to: z.int() }).meta({
+  id: "PrunedFrame",
+  description: "Stands for the output from one seq to another, which retention removed.",
+});
+
 export type Change = z.infer<typeof changeSchema>;
 export type Output = z.infer<typeof outputSchema>;
 export type Stamp = z.infer<typeof stampSchema>;
@@ -135,4 +140,5 @@ export type Phase = z.infer<typeof phase>;
 export type LifecycleEvent = z.infer<typeof lifecycleEventSchema>;
 export type OutputEvent = z.infer<typeof outputEventSchema>;
 export type TaskEvent = LifecycleEvent | OutputEvent;
+export type PrunedFrame = z.infer<typeof prunedFrameSchema>;
 export type EndFrame = z.infer<typeof endFrameSchema>;

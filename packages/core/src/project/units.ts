@@ -4,6 +4,7 @@ import type { Settings } from "./settings.ts";
 const sizeUnits = ["B", "KB", "MB", "GB", "TB"];
 
 const durationUnits: [names: RegExp, ms: number][] = [
+  [/^(d|days?)$/, 86_400_000],
   [/^(h|hrs?|hours?)$/, 3_600_000],
   [/^(m|mins?|minutes?)$/, 60_000],
   [/^(s|secs?|seconds?)$/, 1000],

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Change, changeSchema, type Stamp, type TaskEvent } from "../api/events.ts";
+import { type Change, changeSchema, prunedFrameSchema, type Stamp, type TaskEvent } from "../api/events.ts";
 import type { Task } from "../api/task.ts";
 import { defaultSettings } from "../project/settings.ts";
 import { parseJson } from "../text/json.ts";
@@ -20,7 +20,9 @@ export function replayLog(text: string): { task: Task; events: TaskEvent[] } | {
     .split("\n")
     .entries()) {
     if (line.trim() === "") continue;
-    const event = lineSchema.safeParse(parseJson(line)).data;
+    const json = parseJson(line);
+    if (prunedFrameSchema.safeParse(json).success) continue;
+    const event = lineSchema.safeParse(json).data;
     if (!event)
       return { error: `line ${index + 1} is not an event; expected what \`shonin logs --json\` prints` };
     if (task && event.taskId !== task.id) return { error: `line ${index + 1} belongs to another task` };

@@ -1,9 +1,9 @@
-import type { TaskEvent } from "@shonin/core/api/events";
+import type { PrunedFrame, TaskEvent } from "@shonin/core/api/events";
 import type { Preview } from "@shonin/core/api/preview";
 import type { Plan } from "@shonin/core/api/task";
 import { type Entry, entryFor, type Row } from "./rows.ts";
 
-export type Frame = TaskEvent | { type: "pruned"; from: number; to: number };
+export type Frame = TaskEvent | PrunedFrame;
 
 export type Folded = {
   rows: Row[];
