@@ -8,7 +8,7 @@ export async function startParts<Started>(
   home: string,
   start: (log: Logger, defer: Defer) => Promise<Started>,
 ): Promise<Started & { stop(): Promise<void> }> {
-  const log = createLogger();
+  const log = createLogger(home);
   const closers: (() => Promise<void>)[] = [];
   let stopping: Promise<void> | undefined;
 

@@ -1,5 +1,9 @@
 import { resolve } from "node:path";
+import { withoutCredentials } from "@shonin/core/secrets/urls";
+import { secretsInText } from "@shonin/core/secrets/variables";
+import { createRedactor } from "@shonin/core/text/redact";
 import { execa } from "execa";
+import { ownSecrets } from "../own-secrets.ts";
 import { GitError } from "./errors.ts";
 import { type GitResult, SAFE_CONFIG, toResult } from "./run.ts";
 
@@ -75,7 +79,9 @@ export async function remoteGit(remote: Remote, args: string[], signal?: AbortSi
   clearTimeout(killTimer);
   if (stoppedBy) throw stoppedBy;
   const result = toResult(ended);
-  return { ...result, stderr: redact(result.stderr) };
+  // A server or a hook can repeat a credential outside any URL.
+  const known = createRedactor([...secretsInText(remote.url), ...ownSecrets(process.env)]);
+  return { ...result, stderr: known.redact(redact(result.stderr)) };
 }
 
 export function unreachable(remote: Remote, stderr: string): GitError {
@@ -94,7 +100,7 @@ export function cancelled(remote: Remote): GitError {
 }
 
 export function redact(text: string): string {
-  return text.replace(/\b(https?:\/\/)[^/\s]*@/gi, "$1").replace(/(:\/\/[^/\s:@]*):[^/\s]*@/g, "$1@");
+  return withoutCredentials(text);
 }
 
 function timedOut(remote: Remote): GitError {
@@ -111,7 +117,7 @@ function folderOf(fileUrl: string): string {
 function remoteEnvironment(gitDir: string): NodeJS.ProcessEnv {
   // A local repository's receive hooks inherit this, and must not get the daemon's secrets.
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(GIT|SHONIN)_/.test(name) || KEPT_GIT_VARIABLES.test(name),
+    ([name]) => !/^(GIT|SHONIN|ANTHROPIC|CLAUDE)_/.test(name) || KEPT_GIT_VARIABLES.test(name),
   );
   return {
     ...Object.fromEntries(inherited),

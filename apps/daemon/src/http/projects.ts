@@ -8,6 +8,7 @@ import {
 } from "@shonin/core/api/requests";
 import { type Project, pageOf, projectSchema } from "@shonin/core/api/responses";
 import { defaultSettings, type ProjectSettings, projectOnlyKeys } from "@shonin/core/project/settings";
+import { withoutCredentials } from "@shonin/core/secrets/urls";
 import type { Services } from "../services.ts";
 import { newId } from "../store/ids.ts";
 import { findProject, insertProject, listProjects, updateProject } from "../store/projects.ts";
@@ -83,7 +84,7 @@ export function projectRoutes(app: App, { db, repositories }: Services): void {
 function presentProject(project: Project): Project {
   const { env, holdout } = project.settings;
   const hiddenEnv = env && { env: Object.fromEntries(Object.keys(env).map((name) => [name, hidden])) };
-  const repo = project.repo.replace(/^(https?:\/\/)[^/]*@/, `$1${hidden}@`);
+  const repo = withoutCredentials(project.repo, hidden);
   return {
     ...project,
     repo,
@@ -118,7 +119,8 @@ function mergeSettings(
 
 function nameOf(repo: string): string {
   return (
-    repo
+    withoutCredentials(repo)
+      .replace(/(?<=:\/\/.*)[?#].*/, "")
       .replace(/\/?(\.git)?\/*$/, "")
       .split(/[/:@]/)
       .at(-1) || "project"

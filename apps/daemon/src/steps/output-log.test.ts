@@ -1,9 +1,13 @@
+import { createRedactor } from "@shonin/core/text/redact";
 import { expect, test } from "vitest";
 import { createOutputLog } from "./output-log.ts";
 
 function collect(maxBytes) {
   const batches = [];
-  return { batches, log: createOutputLog(async (batch) => void batches.push(batch), String, maxBytes) };
+  return {
+    batches,
+    log: createOutputLog(async (batch) => void batches.push(batch), createRedactor([]), maxBytes),
+  };
 }
 
 test("a burst is stored as one batch, in order", async () => {

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Output } from "@shonin/core/api/events";
 import { formatSize } from "@shonin/core/project/units";
 import { cutMiddle } from "@shonin/core/text/cut";
+import type { Redactor } from "@shonin/core/text/redact";
 import { headAndTail } from "./head-and-tail.ts";
 
 export type TimedOutput = Output & { at: string };
@@ -24,7 +25,7 @@ const names = new Set(["type", "phase", "folder"]);
 /** One step's output, in batches that grow while the store is busy. `store` must not reject. */
 export function createOutputLog(
   store: (batch: TimedOutput[]) => Promise<void>,
-  redact: (text: string) => string,
+  redactor: Redactor,
   maxBytes = 32 * MiB,
 ): OutputLog {
   const bounds = headAndTail<TimedOutput>(maxBytes * 0.96, maxBytes * 0.03);
@@ -32,6 +33,15 @@ export function createOutputLog(
   let pendingBytes = 0;
   let writing: Promise<void> | null = null;
   let isFull = false;
+  const series = new Map<Output["type"], (message: string) => string>();
+
+  /** A secret can span events of one type. A command's output comes masked as a stream already. */
+  function masked(output: Output): Output {
+    if (!("text" in output) || output.type === "command_output") return mapText(output, redactor.redact);
+    const next = series.get(output.type) ?? redactor.series();
+    series.set(output.type, next);
+    return { ...output, text: next(output.text) };
+  }
 
   async function writeAll(): Promise<void> {
     await nextTurn();
@@ -51,7 +61,7 @@ export function createOutputLog(
 
   return {
     async emit(given) {
-      const { output, bytes } = fit(mapText(given, redact));
+      const { output, bytes } = fit(masked(given));
       if (bounds.admit(timed(output), bytes + stampBytes)) enqueue(timed(output), bytes);
       else if (!isFull) {
         isFull = true;

@@ -3,10 +3,10 @@ import { limitsFor } from "@shonin/core/project/units";
 import type { Report, StepResult } from "@shonin/core/task/commands";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Step } from "@shonin/core/task/states";
-import { rootCause } from "../logger.ts";
+import { maskedError } from "../logger.ts";
 import type { Services } from "../services.ts";
 import { readArtifact, saveArtifact } from "../store/artifacts.ts";
-import { appendOutput } from "../store/log.ts";
+import { appendOutput, type Tried } from "../store/log.ts";
 import { findProject } from "../store/projects.ts";
 import { saveBundle } from "../store/snapshots.ts";
 import type { Bench } from "./bench.ts";
@@ -39,10 +39,13 @@ export async function runStep(
   const { db, dispatcher, agent, log } = services;
   const { token, signal, write } = lease;
   let task = claimed;
-  const { env, redactor } = await write(() => environmentOf(services, task));
-  const store = (batch: TimedOutput[]): Promise<void> =>
-    write(() => appendOutput(db, task.id, token, batch)).catch(() => {});
-  const output = createOutputLog(store, redactor.redact);
+  const root = join(bench.folders, task.id);
+  const { env, redactor } = await write(() => environmentOf(services, task, root));
+  const store = (batch: TimedOutput[]): Promise<void> => {
+    const tried: Tried = {};
+    return write(() => appendOutput(db, task.id, token, batch, tried)).catch(() => {});
+  };
+  const output = createOutputLog(store, redactor);
 
   async function report(said: Report): Promise<void> {
     await output.flush();
@@ -51,7 +54,6 @@ export async function runStep(
 
   async function attempt(): Promise<StepResult> {
     const { tools, testSlots } = bench;
-    const root = join(bench.folders, task.id);
     return steps[task.machine.step]({
       ...(await openSite(services, bench, { task, root, env, redactor, output, signal })),
       get task() {
@@ -70,10 +72,12 @@ export async function runStep(
     });
   }
 
-  const result = await attempt().catch((err: unknown): StepResult => {
+  const result = await attempt().catch((error: unknown): StepResult => {
+    const err = maskedError(error, redactor.redact);
     if (!signal.aborted) log.error({ err, task: task.id }, "A step failed");
-    return { type: "park", reason: "setup", message: rootCause(err).message };
+    return { type: "park", reason: "setup", message: err.message };
   });
+  if (result.type === "park") result.message = redactor.redact(result.message);
   await output.close();
   // An abort shows up as any kind of trouble, and is none of the task's.
   await report(signal.aborted && result.type === "park" ? { type: "release" } : result);

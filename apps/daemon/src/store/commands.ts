@@ -12,6 +12,7 @@ import type { Db, Tx } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
 import { newId } from "./ids.ts";
 import { appendLifecycle } from "./log.ts";
+import { fillOutbox } from "./outbox.ts";
 import { tasks } from "./schema.ts";
 
 export type NewTask = {
@@ -65,6 +66,7 @@ export function applyCommand(
     if (events.length === 0) return task;
     await precondition?.(tx, row.record);
     await tx.update(tasks).set(columnsOf(task)).where(eq(tasks.id, taskId));
+    await fillOutbox(tx, task, events);
     await appendLifecycle(tx, taskId, events);
     return task;
   });
