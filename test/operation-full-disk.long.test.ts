@@ -112,3 +112,28 @@ test.skipIf(!canIsolate())(
   },
   180_000,
 );
+
+test.skipIf(!canIsolate())(
+  "a write-ahead log that cannot grow ends the process, and keeps its commits",
+  async () => {
+    const disk = mkdtempSync(join(tmpdir(), "shonin-full-"));
+    onTestFinished(() => rmSync(disk, { recursive: true }));
+    const script = fileURLToPath(
+      new URL("../apps/daemon/src/database/testing/fill-the-log.ts", import.meta.url),
+    );
+    const { stdout, stderr } = await execa(
+      "bwrap",
+      [
+        ...["--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--die-with-parent"],
+        ...["--size", String(diskBytes), "--tmpfs", disk, "sh", "-c", '"$@" fill; "$@" read', "sh"],
+        ...[process.execPath, "--import", "tsx", script, disk],
+      ],
+      { timeout: 50_000 },
+    );
+    expect(JSON.parse(stderr)).toMatchObject({
+      level: "fatal",
+      msg: expect.stringContaining("disk is full"),
+    });
+    expect(stdout).toMatch(/acknowledged (\d+)\nkept \1$/);
+  },
+);

@@ -4,7 +4,6 @@ import { type Command, Option } from "commander";
 import { size, wholeNumber } from "../arguments.ts";
 import { exitCodes } from "../exit.ts";
 import { say } from "../terminal/output.ts";
-import { exitWithLog, logAsJson } from "./json-log.ts";
 
 export type WorkerFlags = { concurrency?: number; memory?: number };
 
@@ -24,7 +23,6 @@ export async function runInForeground(
   { memory }: WorkerFlags,
   start: (surroundings: Surroundings) => Promise<Running>,
 ): Promise<never> {
-  if (!process.stderr.isTTY) logAsJson();
   const firstTerm = new Promise<void>((resolve) => process.once("SIGTERM", () => resolve()));
   const stopNow = new Promise<void>((resolve) => {
     let terms = 0;
@@ -33,12 +31,9 @@ export async function runInForeground(
   });
 
   const cli = [process.execPath, await realpath(process.argv[1] ?? "")];
-  const running = await start({
-    home: shoninHome(process.env),
-    env: process.env,
-    cli,
-    memoryBytes: memory,
-  }).catch((error: unknown) => (process.stderr.isTTY ? Promise.reject(error) : exitWithLog(error)));
+  const home = shoninHome(process.env);
+  const exitWith = process.stderr.isTTY ? null : (await import("./json-log.ts")).logAsJson(home);
+  const running = await start({ home, env: process.env, cli, memoryBytes: memory }).catch(exitWith);
   const drained = firstTerm.then(() => {
     if (process.stderr.isTTY) say("Letting the running steps finish. Ctrl-C stops them.");
     return running.drain();

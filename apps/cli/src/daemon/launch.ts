@@ -3,8 +3,8 @@ import { createReadStream } from "node:fs";
 import { mkdir, open, statfs } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
+import { parseJson } from "@shonin/core/text/json";
 import { refuseInsideStep } from "../step.ts";
-import { lastWordsIn } from "./json-log.ts";
 
 export type Launch = {
   child: ChildProcess;
@@ -68,4 +68,11 @@ async function lastWords(logPath: string, start: number): Promise<string> {
     .slice(-20)
     .join("\n")
     .replace(/^error: /, "");
+}
+
+/** Of the daemon's JSON lines, only the one that ended it. What Node or a library printed is kept. */
+function lastWordsIn(line: string): string | undefined {
+  if (!line.startsWith("{")) return line;
+  const entry = parseJson(line) as { level?: string; msg?: string } | null | undefined;
+  return entry?.level === "fatal" ? entry.msg : undefined;
 }

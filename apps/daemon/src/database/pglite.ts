@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { type Extension, PGlite, types } from "@electric-sql/pglite";
+import { createLogger } from "../logger.ts";
 import { SEARCH_PATH } from "./queue-pool.ts";
 import { troubleOf } from "./trouble.ts";
 
@@ -12,6 +13,7 @@ export async function startPglite(dataFolder: string): Promise<PGlite> {
   const pglite = new YieldingPglite({
     dataDir: `file://${dataFolder}`,
     extensions: { fsync },
+    onStderr: exitOnPanic,
     // Its own go byte by byte, and take a gigabyte for ten megabytes.
     serializers: { [types.BYTEA]: (bytes: Uint8Array) => `\\x${Buffer.from(bytes).toString("hex")}` },
     parsers: { [types.BYTEA]: (text: string) => Buffer.from(text.slice(2), "hex") },
@@ -31,19 +33,21 @@ class YieldingPglite extends PGlite {
   override _runExclusiveQuery<T>(run: () => Promise<T>): Promise<T> {
     return super._runExclusiveQuery(async () => {
       await setImmediate();
-      return run().catch(stopOnPanic);
+      return run();
     });
   }
 }
 
-/** After a PANIC, the next query would spin for ever. Only a new process, which replays the log, can go on. */
-function stopOnPanic(error: unknown): Promise<never> {
-  if (!(error instanceof Error && "severity" in error && error.severity === "PANIC")) throw error;
-  const reason = troubleOf(error)?.message ?? error.message;
-  process.nextTick(() => {
-    throw new Error(`The embedded database had to stop, and has kept all that it committed. ${reason}`);
-  });
-  return new Promise(() => {});
+/**
+ * PGlite swallows the abort that follows a PANIC, and then spins without ever returning, so nothing can be
+ * thrown from here. Only a new process, which replays the log, can go on.
+ */
+function exitOnPanic(line: string): boolean {
+  const reason = /^(?:[^\]]*\] )?PANIC: +(.*)/.exec(line)?.[1];
+  if (reason === undefined) return true;
+  const cause = troubleOf(reason)?.message ?? reason;
+  createLogger().fatal(`The embedded database had to stop, and has kept all that it committed. ${cause}`);
+  process.exit(1);
 }
 
 type NodeFileSystem = {
