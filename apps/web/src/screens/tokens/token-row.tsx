@@ -37,7 +37,12 @@ export function TokenRow({ token, isOwn, onRevoked }: Props): ReactNode {
             <span className="visually-hidden"> ({token.name})</span>
           </button>
           {isAsking && (
-            <button type="button" className="button primary" onClick={() => revoke.mutate()}>
+            <button
+              type="button"
+              className="button primary"
+              // It appears under the pointer, where the second half of a double click would land.
+              onClick={({ detail }) => detail < 2 && revoke.mutate()}
+            >
               {isOwn ? "Revoke and sign out" : "Revoke for good"}
             </button>
           )}
