@@ -3,9 +3,11 @@ import { drizzle } from "drizzle-orm/postgres-js";
 import postgres, { type Sql } from "postgres";
 import { addressOf, connectionError } from "./address.ts";
 import type { Database, Prepare } from "./database.ts";
+import { endFrozenSessions } from "./frozen-sessions.ts";
 import { createQueuePool, type Query, SEARCH_PATH } from "./queue-pool.ts";
 
 const VARIABLE = "SHONIN_DATABASE_URL";
+const frozenAfterMs = 10_000;
 
 export async function openPostgres(url: string, prepare: Prepare): Promise<Database> {
   const sql = await connect(url);
@@ -26,12 +28,13 @@ export async function openPostgres(url: string, prepare: Prepare): Promise<Datab
     });
     return unlisten;
   };
+  const watch = endFrozenSessions(url, frozenAfterMs);
   return {
     kind: "postgres",
     db,
     listen,
     queuePool: createQueuePool(queryOn(sql), listen),
-    close: () => sql.end({ timeout: 5 }),
+    close: async () => void (await Promise.all([watch.stop(), sql.end({ timeout: 5 })])),
   };
 }
 
@@ -44,7 +47,7 @@ async function connect(url: string): Promise<Sql> {
         application_name: "shonin",
         search_path: SEARCH_PATH,
         // A process that freezes in a transaction would hold its locks against every other.
-        idle_in_transaction_session_timeout: 10_000,
+        idle_in_transaction_session_timeout: frozenAfterMs,
       },
       connect_timeout: 10,
       // In seconds. The default grows to 20, and a query made during an outage waits it out.
