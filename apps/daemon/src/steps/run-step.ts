@@ -37,7 +37,7 @@ export async function runStep(
   lease: Lease,
 ): Promise<void> {
   const { db, dispatcher, agent, log } = services;
-  const { token, signal, write } = lease;
+  const { token, signal, read, write } = lease;
   let task = claimed;
   const root = join(bench.folders, task.id);
   const { env, redactor } = await write(() => environmentOf(services, task, root));
@@ -55,7 +55,7 @@ export async function runStep(
   async function attempt(): Promise<StepResult> {
     const { tools, testSlots } = bench;
     return steps[task.machine.step]({
-      ...(await openSite(services, bench, { task, root, env, redactor, output, signal })),
+      ...(await read(() => openSite(services, bench, { task, root, env, redactor, output, signal }))),
       get task() {
         return task;
       },
@@ -66,7 +66,7 @@ export async function runStep(
       admit: () => bench.admission.admit(limitsFor(task.settings, "test").memoryBytes),
       saveBundle: (commit, bundle) => write(() => saveBundle(db, task.id, commit, bundle)),
       saveArtifact: (bytes) => write(() => saveArtifact(db, task.id, bytes)),
-      readArtifact: (id) => readArtifact(db, task.id, id),
+      readArtifact: (id) => read(() => readArtifact(db, task.id, id)),
       readHoldout: () => write(async () => (await findProject(db, task.project)).settings.holdout ?? false),
       readBaselineReport: () => write(() => readBaselineReport(db, task)),
     });
