@@ -6,7 +6,8 @@ import type { TaskRecord } from "@shonin/core/task/record";
 import type { Db } from "./database/database.ts";
 import { type Mirror, openMirror } from "./git/mirror.ts";
 import { findProject } from "./store/projects.ts";
-import { readBundle } from "./store/snapshots.ts";
+import { listSnapshots, readBundle } from "./store/snapshots.ts";
+import { findTask } from "./store/tasks.ts";
 
 export type Repositories = {
   mirrorOf(repo: string): Mirror;
@@ -23,6 +24,9 @@ export function createRepositories(folder: string, db: Db): Repositories {
   async function mirrorWith(task: TaskRecord, commit: string | null): Promise<Mirror> {
     const mirror = mirrorOf((await findProject(db, task.project)).repo);
     if (await mirror.has(commit ?? task.base.commit)) return mirror;
+    // The base of a chained task is a snapshot of the one before, whose branch may be gone.
+    if (task.after !== null && (await listSnapshots(db, task.after)).includes(task.base.commit))
+      await mirrorWith(await findTask(db, task.after), task.base.commit);
     if (!(await mirror.has(task.base.commit))) {
       if (mirror.localFolder !== null && !existsSync(mirror.localFolder)) {
         throw new Error(

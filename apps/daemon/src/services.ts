@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { parseDuration } from "@shonin/core/project/units";
-import type { Agent } from "./agents/agent.ts";
-import { createClaude } from "./agents/claude/claude.ts";
+import { type Agents, createAgents } from "./agents/registry.ts";
 import { type Database, type Db, openDatabase } from "./database/database.ts";
 import type { Logger } from "./logger.ts";
 import { createDispatcher, type Dispatcher } from "./queue/dispatcher.ts";
@@ -27,7 +26,7 @@ export type Services = {
   queues: Queues;
   dispatcher: Dispatcher;
   repositories: Repositories;
-  agent: Agent;
+  agents: Agents;
 };
 
 export type Timing = { reconcileMs: number; heartbeatMs: number; workerDeadMs: number };
@@ -68,7 +67,7 @@ export async function openServices(
     queues,
     dispatcher: createDispatcher(db, queues, log),
     repositories: createRepositories(join(disk, "mirrors"), db),
-    agent: createClaude(env),
+    agents: createAgents(env),
   };
 }
 

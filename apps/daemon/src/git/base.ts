@@ -46,7 +46,7 @@ async function findRevision(remote: Remote, ref: string, signal?: AbortSignal): 
   return result.ok ? /^[0-9a-f]+$/m.exec(result.stdout.toString())?.[0] : undefined;
 }
 
-async function gitDirOf(folder: string): Promise<string> {
+export async function gitDirOf(folder: string): Promise<string> {
   const dotGit = join(folder, ".git");
   return (await lstatOrNull(dotGit)) === null ? folder : dotGit;
 }

@@ -10,7 +10,7 @@ export type Delivery = {
   pushed: { branch: string; commit: string } | null;
 };
 
-const PUSH = [
+export const PUSH = [
   "push",
   "--porcelain",
   "--no-verify",
@@ -58,7 +58,7 @@ async function push(
   signal?: AbortSignal,
 ): Promise<boolean> {
   const ref = `refs/heads/${branch}`;
-  const guards = [`--force-with-lease=${ref}:${expected ?? ""}`, ...(remote.folder ? [SPARE_CHECKOUTS] : [])];
+  const guards = pushGuards(remote, ref, expected);
   const result = await remoteGit(remote, [...PUSH, ...guards, "--", remote.url, `${commit}:${ref}`], signal);
   const report = result.stdout.toString();
   if (result.ok || TAKEN.test(report)) return result.ok;
@@ -66,6 +66,10 @@ async function push(
   throw new GitError(
     `${redact(remote.url)} refused the branch ${branch}:\n${words}\nPut that right, then reply to push again.`,
   );
+}
+
+export function pushGuards(remote: Remote, ref: string, expected: string | undefined): string[] {
+  return [`--force-with-lease=${ref}:${expected ?? ""}`, ...(remote.folder ? [SPARE_CHECKOUTS] : [])];
 }
 
 function numbered(branch: string, number: number): string {

@@ -5,6 +5,7 @@ import { bundle, unbundle } from "./bundle.ts";
 import { type Delivery, deliver } from "./deliver.ts";
 import { type Change, diff, diffText, listChanges } from "./diff.ts";
 import { fetchAll } from "./fetch.ts";
+import { type Landing, land, tipOf } from "./land.ts";
 import { GITLINK, hasCommit, listTree, pinCommit, readFiles } from "./objects.ts";
 import { toText } from "./paths.ts";
 import { toRemote } from "./remote.ts";
@@ -29,6 +30,8 @@ export type Mirror = {
   /** Gives the bundle's commit. Its base must be in the mirror. */
   unbundle(bytes: Uint8Array, pinName: string): Promise<string>;
   deliver(delivery: Delivery, signal?: AbortSignal): Promise<{ branch: string }>;
+  tipOf(branch: string, signal?: AbortSignal): Promise<string | null>;
+  land(landing: Landing, signal?: AbortSignal): Promise<string | null>;
 };
 
 export type MirrorOptions = { remoteTimeoutMs?: number; maxBundleBytes?: number };
@@ -57,6 +60,8 @@ export function openMirror(path: string, repo: string, options: MirrorOptions = 
     changes: (base, commit) => listChanges(gitDir, base, commit),
     bundle: (base, commit) => bundle(gitDir, base, commit, maxBundleBytes),
     unbundle: (bytes, pinName) => unbundle(gitDir, bytes, pinName),
+    tipOf: (branch, signal) => tipOf(remote, branch, signal),
+    land: (landing, signal) => land(remote, landing, signal),
     deliver: (delivery, signal) => deliver(remote, delivery, signal),
   };
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { enterAgentFolder, scratchIndex, startIndex } from "./agent-folder.ts";
+import { markTree, type Tick } from "./backlog.ts";
 import { copyIndex } from "./disk.ts";
 import type { Folder } from "./git-dir.ts";
 import { checkOid } from "./objects.ts";
@@ -8,7 +9,12 @@ import { git, gitLine, tryGit } from "./run.ts";
 import { readAgentWork, recordSnapshot, updateIndex } from "./setup-record.ts";
 import type { Status } from "./status.ts";
 
-export type SnapshotRequest = { message: string; copy: string[]; previous: string | null };
+export type SnapshotRequest = {
+  message: string;
+  copy: string[];
+  previous: string | null;
+  tick?: Tick | null;
+};
 
 /** `isEmpty` compares with the base. `nested` names the repositories that were left out. */
 export type Snapshot = { commit: string; tree: string; isEmpty: boolean; nested: string[] };
@@ -22,10 +28,14 @@ export async function snapshot(agent: Folder, base: string, request: SnapshotReq
   await copyIndex(startIndex(agent), scratch.index);
   const present = [...work.changed, ...work.untracked];
   await updateIndex(scratch, present.filter(isCommitted), work.deleted.filter(isCommitted));
-  const tree = await gitLine(scratch, ["write-tree"]);
-  await recordSnapshot(agent, tree);
+  const files = await gitLine(scratch, ["write-tree"]);
+  await recordSnapshot(agent, files);
+  // A tick alone is no change.
+  const { tick } = request;
+  const unticked = tick ? await markTree(agent.mirror, base, files, { ...tick, mark: "none" }) : files;
+  const isEmpty = unticked === (await gitLine(agent, ["rev-parse", `${base}^{tree}`]));
+  const tree = tick && !isEmpty ? await markTree(agent.mirror, base, unticked, tick) : unticked;
   const commit = await commitTree(agent.mirror, base, tree, request);
-  const isEmpty = tree === (await gitLine(agent, ["rev-parse", `${base}^{tree}`]));
   return { commit, tree, isEmpty, nested: work.nested.filter(isCommitted).map(toText) };
 }
 

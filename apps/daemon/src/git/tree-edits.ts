@@ -30,8 +30,15 @@ export async function treeChanges(gitDir: string, base: string, commit: string):
 export async function commitEdit(
   gitDir: string,
   { from, parent, message }: { from: string; parent: string; message: string },
-  { remove, write }: TreeEdit,
+  edit: TreeEdit,
 ): Promise<string> {
+  const tree = await editTree(gitDir, from, edit);
+  const who = `${IDENTITY.name} <${IDENTITY.email}> 946684800 +0000`;
+  const text = `tree ${tree}\nparent ${checkOid(parent)}\nauthor ${who}\ncommitter ${who}\n\n${message}\n`;
+  return gitLine({ gitDir }, ["hash-object", "-w", "-t", "commit", "--stdin"], text);
+}
+
+export async function editTree(gitDir: string, from: string, { remove, write }: TreeEdit): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), "shonin-index-"));
   try {
     const place = { gitDir, index: join(folder, "index") };
@@ -40,10 +47,7 @@ export async function commitEdit(
     );
     await git(place, ["read-tree", checkOid(from)]);
     await git(place, ["update-index", "-z", "--index-info"], joinPaths(lines));
-    const tree = await gitLine(place, ["write-tree"]);
-    const who = `${IDENTITY.name} <${IDENTITY.email}> 946684800 +0000`;
-    const text = `tree ${tree}\nparent ${checkOid(parent)}\nauthor ${who}\ncommitter ${who}\n\n${message}\n`;
-    return await gitLine({ gitDir }, ["hash-object", "-w", "-t", "commit", "--stdin"], text);
+    return await gitLine(place, ["write-tree"]);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -1,3 +1,4 @@
+import { mergeRequestSchema } from "@shonin/core/api/merge";
 import {
   acceptSchema,
   approveSchema,
@@ -67,6 +68,15 @@ export function decisionRoutes(app: App, { db, dispatcher }: Services): void {
       schema: { summary: "Accept this commit despite its findings", body: acceptSchema, ...common },
     },
     ({ params, body, caller }) => decide(caller, params.id, { ...body, type: "accept", by: caller.name }),
+  );
+
+  app.post(
+    "/v1/tasks/:id/merge",
+    {
+      config: approvers,
+      schema: { summary: "Land a done task on a branch", body: mergeRequestSchema, ...common },
+    },
+    ({ params, body, caller }) => decide(caller, params.id, { ...body, type: "merge", by: caller.name }),
   );
 
   app.post(

@@ -1,6 +1,7 @@
 import { idSchema, snapshotQuerySchema } from "@shonin/core/api/requests";
 import { snapshotSchema } from "@shonin/core/api/responses";
 import type { TaskRecord } from "@shonin/core/task/record";
+import { parentOf } from "../git/rebase.ts";
 import type { Services } from "../services.ts";
 import { Ambiguous, NotFound } from "../store/errors.ts";
 import { listSnapshots, readBundle } from "../store/snapshots.ts";
@@ -38,7 +39,7 @@ export function snapshotRoutes(app: App, { db, repositories }: Services): void {
       const task = await findTask(db, params.id);
       const commit = await findSnapshot(task, query.commit);
       const mirror = await repositories.mirrorWith(task, commit);
-      return { commit, files: await mirror.changes(task.base.commit, commit) };
+      return { commit, files: await mirror.changes(await parentOf(mirror.path, commit), commit) };
     },
   );
 
@@ -56,7 +57,7 @@ export function snapshotRoutes(app: App, { db, repositories }: Services): void {
       if ((query.commit ?? (await latestSnapshot(task))) === null) return reply.type(patchType).send("");
       const commit = await findSnapshot(task, query.commit);
       const mirror = await repositories.mirrorWith(task, commit);
-      return reply.type(patchType).send(mirror.diff(task.base.commit, commit));
+      return reply.type(patchType).send(mirror.diff(await parentOf(mirror.path, commit), commit));
     },
   );
 

@@ -2,9 +2,11 @@ import { type Check, nextChecks } from "@shonin/core/task/checks";
 import type { Command } from "@shonin/core/task/commands";
 import { nextStep } from "@shonin/core/task/next-step";
 import type { TaskRecord } from "@shonin/core/task/record";
+import { isFinished } from "@shonin/core/task/states";
 import type { Db } from "../database/database.ts";
 import type { Logger } from "../logger.ts";
 import { applyCommand } from "../store/commands.ts";
+import { unblockedTasks } from "../store/tasks.ts";
 import type { JobQueue, Queues } from "./queue.ts";
 
 /** It wakes a worker, which then asks the database whose turn it is. */
@@ -16,6 +18,8 @@ export type Dispatcher = {
   dispatch(taskId: string, command: Command): Promise<TaskRecord>;
   /** Never rejects: what could not be queued now is found by the reconciler. */
   enqueue(task: TaskRecord): Promise<void>;
+  /** Starts or parks the tasks whose earlier task has ended. It never rejects either. */
+  advanceChains(): Promise<void>;
 };
 
 /** Each worker has a queue for its own tasks. Those that have no worker yet share one. */
@@ -48,12 +52,21 @@ export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatche
     );
   }
 
-  return {
-    enqueue,
-    async dispatch(taskId, command) {
-      const task = await applyCommand(db, taskId, command);
-      void enqueue(task);
-      return task;
-    },
-  };
+  async function dispatch(taskId: string, command: Command): Promise<TaskRecord> {
+    const task = await applyCommand(db, taskId, command);
+    void enqueue(task);
+    if (isFinished(task.state) && command.type !== "follow_on") void advanceChains();
+    return task;
+  }
+
+  async function advanceChains(): Promise<void> {
+    try {
+      for (const { id, before } of await unblockedTasks(db))
+        await dispatch(id, { type: "follow_on", before });
+    } catch (err) {
+      log.warn({ err }, "A chain could not be advanced yet");
+    }
+  }
+
+  return { dispatch, enqueue, advanceChains };
 }

@@ -43,6 +43,7 @@ export function startReconciler(services: Services, local: LocalWorker | null): 
         worker !== null && nextStep(task) && (isGone(worker) || stateOf(worker) === "draining");
       await (mustMove ? send(task.id, { type: "move", from: worker }) : dispatcher.enqueue(task));
     }
+    await dispatcher.advanceChains();
     passesInRow += 1;
   }
 

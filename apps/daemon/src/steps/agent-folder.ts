@@ -1,6 +1,8 @@
 import type { Parked } from "@shonin/core/api/task";
+import type { TaskRecord } from "@shonin/core/task/record";
 import { firstLine } from "@shonin/core/text/clean";
 import { describeRun } from "@shonin/core/verification/excerpt";
+import type { Tick } from "../git/backlog.ts";
 import { SnapshotTooLargeError } from "../git/errors.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import type { StepContext } from "./context.ts";
@@ -67,7 +69,11 @@ export async function storeAgentFolder(context: StepContext): Promise<Snapshot> 
 
 export function readAgentFolder({ task, workspace }: StepContext): Promise<Snapshot> {
   const message = `${firstLine(task.prompt, 72)}\n\nShonin-Task: ${task.id}`;
-  return workspace.snapshot({ message, copy: task.settings.copy, previous: task.commit });
+  return workspace.snapshot({ message, copy: task.settings.copy, previous: task.commit, tick: tickOf(task) });
+}
+
+export function tickOf({ backlog, settings }: TaskRecord): Tick | null {
+  return backlog && { item: backlog, mark: settings.test === false ? "self" : "done" };
 }
 
 async function ensureFolder({ task, workspace, root }: StepContext): Promise<{ created: boolean }> {

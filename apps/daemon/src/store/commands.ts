@@ -1,5 +1,6 @@
 import type { Change, LifecycleEvent } from "@shonin/core/api/events";
 import { begin, type Created } from "@shonin/core/task/begin";
+import { awaitsTask } from "@shonin/core/task/chain";
 import { nextChecks } from "@shonin/core/task/checks";
 import type { Command } from "@shonin/core/task/commands";
 import { decide } from "@shonin/core/task/decide";
@@ -91,7 +92,7 @@ function columnsOf(
   task: TaskRecord,
 ): Pick<
   typeof tasks.$inferInsert,
-  "record" | "state" | "leaseToken" | "worker" | "queuedAt" | "notBefore" | "dueAt" | "lastSeq"
+  "record" | "state" | "leaseToken" | "worker" | "waitsFor" | "queuedAt" | "notBefore" | "dueAt" | "lastSeq"
 > {
   const next = nextStep(task);
   const due = nextChecks(task).length > 0 ? task.updatedAt : next && (next.notBefore ?? task.updatedAt);
@@ -100,6 +101,7 @@ function columnsOf(
     state: task.state,
     leaseToken: task.machine.lease?.token ?? null,
     worker: task.machine.worker,
+    waitsFor: awaitsTask(task) ? task.after : null,
     queuedAt: next && new Date(task.updatedAt),
     notBefore: next?.notBefore ? new Date(next.notBefore) : null,
     dueAt: due === null ? null : new Date(due),

@@ -2,6 +2,7 @@ import type { Page } from "@shonin/core/api/responses";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { State } from "@shonin/core/task/states";
 import { and, between, desc, eq, inArray, isNotNull, lt, lte, or, type SQL } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
 import type { Db } from "../database/database.ts";
 import { Ambiguous, NotFound } from "./errors.ts";
 import { tasks } from "./schema.ts";
@@ -76,6 +77,16 @@ export function tasksById(db: Db, ids: string[]): Promise<TaskRecord[]> {
 
 export function dueTasks(db: Db): Promise<TaskRecord[]> {
   return records(db, lte(tasks.dueAt, new Date()));
+}
+
+/** The tasks that wait for one which has ended, each with that one. */
+export function unblockedTasks(db: Db): Promise<{ id: string; before: TaskRecord }[]> {
+  const before = alias(tasks, "before");
+  return db
+    .select({ id: tasks.id, before: before.record })
+    .from(tasks)
+    .innerJoin(before, eq(before.id, tasks.waitsFor))
+    .where(and(isNotNull(tasks.waitsFor), inArray(before.state, ["done", "cancelled"])));
 }
 
 export function leasedTasks(db: Db): Promise<TaskRecord[]> {

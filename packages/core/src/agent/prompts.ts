@@ -14,6 +14,7 @@ const noteTags = {
   reply: "reply_from_person",
   stopped: "why_your_turn_was_stopped",
   findings: "commit_sent_back_for_these_findings",
+  rebased: "your_work_was_rebased",
   layout: "seen_in_a_browser",
 };
 

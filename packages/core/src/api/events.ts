@@ -9,9 +9,11 @@ import {
   proofSchema,
   recheckSchema,
 } from "./evidence.ts";
+import { mergeSchema } from "./merge.ts";
 import { previewSchema } from "./preview.ts";
 import {
   agentSchema,
+  backlogRefSchema,
   baseSchema,
   parkedSchema,
   planSchema,
@@ -39,11 +41,16 @@ export const changeSchema = z.discriminatedUnion("type", [
     project: z.string(),
     prompt: z.string(),
     base: baseSchema,
+    after: z.string().nullable().default(null),
+    backlog: backlogRefSchema.nullable().default(null),
     settings: settingsSchema,
     sources: sourcesSchema,
     notices: z.array(z.string()),
     by,
   }),
+  event("base_fixed", { base: baseSchema, after: z.string().nullable(), isWaiting: z.boolean() }).describe(
+    "The task before this one has ended. If it was cancelled, this one takes its place in the chain.",
+  ),
   event("step_started", { step, token: z.int(), worker: z.string() }),
   event("step_released", { step }).describe("An orderly shutdown stopped the step. It costs nothing."),
   event("step_lost", { step }).describe("The step's worker died."),
@@ -51,6 +58,7 @@ export const changeSchema = z.discriminatedUnion("type", [
     "The task's worker is gone, so any other may take it.",
   ),
   event("agent_started", { agent: agentSchema, conversation: z.string() }),
+  event("conversation_named", { conversation: z.string() }),
   event("cost_reported", { costUsd: z.number(), conversationCostUsd: z.number() }),
   event("plan_proposed", { plan: planSchema }),
   event("plan_sent_back", { note: z.string(), by }),
@@ -82,6 +90,15 @@ export const changeSchema = z.discriminatedUnion("type", [
   event("effort_raised", { effort: z.string() }),
   event("checked", { verification: verificationSchema }).describe("The commit is ready to be delivered."),
   event("done", { branch: z.string(), commit: z.string(), verification: verificationSchema }),
+  event("merge_requested", mergeSchema.pick({ target: true, allowSelfChecked: true, by: true }).shape),
+  event("merge_finished", { status: z.enum(["merged", "refused"]), message: z.string() }),
+  event("rebased", {
+    base: baseSchema,
+    commit: z.string(),
+    tree: z.string(),
+    conflicts: z.object({ paths: z.array(z.string()), report: z.string() }).nullable(),
+  }).describe("The merge's target had moved. The verdict is void."),
+  event("taken_over", { by }).describe("A person works in the agent's folder."),
   event("parked", parkedSchema.shape),
   event("replied", { text: z.string().nullable(), by }),
   event("waiting_began", waitingSchema.shape),

@@ -37,6 +37,7 @@ export const createTaskSchema = z.strictObject({
   project: label("project", 100).describe("A project's id or name."),
   prompt: prose("prompt"),
   base: label("base", 255).optional().describe("A branch, tag or commit. Default: the repository's HEAD."),
+  after: label("after", 100).optional().describe("A task to wait for. Its commit becomes this one's base."),
   settings,
   toolchain: z
     .record(z.string(), z.string())

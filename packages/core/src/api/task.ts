@@ -9,6 +9,7 @@ import {
   proofSchema,
   recheckSchema,
 } from "./evidence.ts";
+import { mergeSchema } from "./merge.ts";
 import { previewSchema } from "./preview.ts";
 import { testRunSchema } from "./test-run.ts";
 
@@ -32,9 +33,17 @@ export const planSchema = z.object({
 
 export const baseSchema = z.object({ ref: z.string(), commit: z.string() });
 
+export const backlogRefSchema = z.object({
+  file: z.string(),
+  text: z.string().describe("The item's line, without its box."),
+  nth: z.int().describe("Which of the file's items with that text, from 0."),
+});
+
 export const sourcesSchema = z
   .record(z.string(), z.enum(["task", "project", "file", "detected"]))
   .describe("Where each setting came from. One that is not listed has its default.");
+
+const lackSchema = z.enum(["cost", "guard", "pictures"]);
 
 export const agentSchema = z.object({
   name: z.string(),
@@ -43,6 +52,10 @@ export const agentSchema = z.object({
   billing: z
     .enum(["api", "subscription", "unknown"])
     .describe("Under a subscription, dollars are an API equivalent that is not billed."),
+  lacks: z
+    .array(lackSchema)
+    .optional()
+    .describe("What this agent cannot do: report dollars, take the guard, or look at pictures."),
 });
 
 export const verificationSchema = z
@@ -67,6 +80,9 @@ export const taskSchema = z
     attempts: z.int(),
     costUsd: z.number().nullable(),
     base: baseSchema,
+    after: z.string().nullable().describe("The task whose commit this one builds on."),
+    backlog: backlogRefSchema.nullable().describe("The item that the server ticks."),
+    merge: mergeSchema.nullable(),
     branch: z.string().nullable().describe("Where the work was delivered. Null until done."),
     commit: z.string().nullable().describe("The latest snapshot, verified or not."),
     testRuns: z.array(testRunSchema).describe("Runs of the task's own commits, oldest first."),
@@ -91,6 +107,8 @@ export const taskSchema = z
   .meta({ id: "Task" });
 
 export type Task = z.infer<typeof taskSchema>;
+export type BacklogRef = z.infer<typeof backlogRefSchema>;
+export type Lack = z.infer<typeof lackSchema>;
 export type Parked = z.infer<typeof parkedSchema>;
 export type Plan = z.infer<typeof planSchema>;
 export type Verification = z.infer<typeof verificationSchema>;

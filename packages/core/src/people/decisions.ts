@@ -8,6 +8,8 @@ const verbs: Record<Decision["type"], string> = {
   revise: "Sending back",
   reply: "Replying to",
   recheck: "Rechecking",
+  merge: "Merging",
+  take_over: "Taking over",
   cancel: "Cancelling",
 };
 
@@ -18,6 +20,7 @@ export function whyNotDecide(
   { createdBy }: { createdBy: string },
   project: Pick<ProjectSettings, "separateApprover">,
 ): string | null {
+  if (type === "merge") return whyNotRole(person, "approver", "Merging a task");
   const isOwn = createdBy === person.name;
   if (type !== "approve" && type !== "accept") {
     return isOwn

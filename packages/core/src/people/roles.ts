@@ -9,7 +9,7 @@ export type Person = { name: string; role: Role };
 export const roleSummaries: Record<Role, string> = {
   viewer: "Reads tasks and projects.",
   member: "Submits tasks, and revises, replies to, rechecks and cancels their own.",
-  approver: "Also approves, accepts, chooses a task's commands, and acts on anyone's task.",
+  approver: "Also approves, accepts, merges, chooses a task's commands, and acts on anyone's task.",
   admin: "Also manages projects, tokens and webhooks.",
 };
 

@@ -1,4 +1,4 @@
-import type { Task } from "../api/task.ts";
+import type { Lack, Task } from "../api/task.ts";
 import type { ParkReason } from "./states.ts";
 
 /** For each reason to park: a heading, and what a person can do about it. No park is a dead end. */
@@ -26,7 +26,26 @@ export const parkAdvice: Record<ParkReason, { title: string; next: string }> = {
 
 /** An unknown cost is never shown as zero, and a subscription's is never shown as a bill. */
 export function describeCost({ costUsd, agent }: Pick<Task, "costUsd" | "agent">): string {
-  if (costUsd === null) return "cost not reported yet";
+  const unreported = agent.lacks?.includes("cost") ? `not reported by ${agent.name}` : null;
+  if (costUsd === null) return `cost ${unreported ?? "not reported yet"}`;
   const dollars = costUsd > 0 && costUsd < 0.005 ? "<$0.01" : `$${costUsd.toFixed(2)}`;
+  // Another agent had the task before.
+  if (unreported) return `${dollars}, and the rest ${unreported}`;
   return agent.billing === "subscription" ? `${dollars} API equivalent, not billed` : dollars;
+}
+
+const lackMeanings: Record<Lack, string> = {
+  cost: "reports no dollars, so the budget is not enforced. The limits on time and attempts still hold.",
+  guard:
+    "does not take the guard, so `shell`, `allow` and `deny` do not bind it, and nothing refuses `git push`.",
+  pictures: "takes no pictures, so it gets only the words about a screenshot.",
+};
+
+/** One sentence for each thing that the agent cannot do. */
+export function describeLacks({ name, lacks = [] }: Pick<Task["agent"], "name" | "lacks">): string[] {
+  return lacks.map((lack) => `${name} ${lackMeanings[lack]}`);
+}
+
+export function isBudgetEnforced({ lacks }: Pick<Task["agent"], "lacks">): boolean {
+  return !lacks?.includes("cost");
 }

@@ -13,20 +13,24 @@ export const nothingSpent: Machine["spent"] = {
 
 /** A task, from its first event. */
 export function begin(event: Created & Stamp): TaskRecord {
-  const { baseline, asked } = askForBaseline(event.settings, event);
+  const lacksBase = Boolean(event.after);
+  const { baseline, asked } = askForBaseline(event.settings, lacksBase ? null : event);
   return {
     id: event.taskId,
     project: event.project,
     prompt: event.prompt,
     state: "queued",
     parked: null,
-    waiting: null,
+    waiting: lacksBase ? { for: "task", until: null } : null,
     plan: null,
     approval: null,
     agent: { name: event.settings.agent, version: null, login: null, billing: "unknown" },
     attempts: 0,
     costUsd: null,
     base: event.base,
+    after: event.after,
+    backlog: event.backlog,
+    merge: null,
     branch: null,
     commit: null,
     testRuns: [],
@@ -57,9 +61,12 @@ export function begin(event: Created & Stamp): TaskRecord {
       lastFailure: null,
       spent: nothingSpent,
       checked: null,
+      lacksBase,
+      conflicts: [],
+      isTakenOver: false,
       pushed: null,
       failedTrees: {},
-      checks: { baseline: asked, proof: null, recheck: null },
+      checks: { baseline: asked, proof: null, recheck: null, merge: null },
     },
   };
 }

@@ -7,8 +7,8 @@ import type { CheckResult } from "./commands.ts";
 import type { TaskRecord } from "./record.ts";
 import { isSettled } from "./states.ts";
 
-/** Test runs that go on beside a task's steps. They hold no lease, so they can run while it waits or is done. */
-export const checks = ["baseline", "proof", "recheck"] as const;
+/** Jobs that go on beside a task's steps. They hold no lease, so they can run while it waits or is done. */
+export const checks = ["baseline", "proof", "recheck", "merge"] as const;
 
 export type Check = (typeof checks)[number];
 
@@ -37,10 +37,10 @@ export function nextChecks({ machine }: TaskRecord): { check: Check; asked: Aske
 
 export function askForBaseline(
   settings: Settings,
-  { seq, at }: Asked,
+  by: Asked | null,
 ): { baseline: Baseline | null; asked: Asked | null } {
-  if (settings.test === false || !settings.baseline) return { baseline: null, asked: null };
-  return { baseline: { status: "pending", run: null, report: null }, asked: { seq, at } };
+  if (by === null || settings.test === false || !settings.baseline) return { baseline: null, asked: null };
+  return { baseline: { status: "pending", run: null, report: null }, asked: { seq: by.seq, at: by.at } };
 }
 
 export function awaitsBaseline({ state, baseline, machine }: TaskRecord): boolean {

@@ -3,9 +3,10 @@ import type { Preview } from "../api/preview.ts";
 import type { Parked, Task } from "../api/task.ts";
 import type { TestRun } from "../api/test-run.ts";
 import type { SettingsPatch } from "../project/settings.ts";
+import type { FollowOn } from "./chain.ts";
 import type { Check } from "./checks.ts";
 
-export type Command = Decision | Claim | Move | CheckResult | (Report & { token: number });
+export type Command = Decision | Claim | Move | FollowOn | CheckResult | (Report & { token: number });
 
 /** What a person can do. */
 export type Decision = { by: string } & (
@@ -14,6 +15,8 @@ export type Decision = { by: string } & (
   | { type: "reply"; text?: string; settings?: SettingsPatch }
   | { type: "accept"; commit: string }
   | { type: "recheck" }
+  | { type: "merge"; into?: string; allowSelfChecked?: boolean }
+  | { type: "take_over" }
   | { type: "cancel" }
 );
 
@@ -26,7 +29,7 @@ export type CheckResult = {
   check: Check;
   /** Of the event that asked for it. */
   seq: number;
-  result: Extract<Change, { type: `${Check}_finished` }>;
+  result: Extract<Change, { type: `${Check}_finished` | "rebased" }>;
 };
 
 export type Audited = Omit<Extract<Change, { type: "audited" }>, "type">;
@@ -36,6 +39,7 @@ export type Report = Progress | StepResult;
 
 export type Progress =
   | { type: "start_agent"; agent: Task["agent"]; conversation: string }
+  | { type: "name_conversation"; conversation: string }
   | { type: "report_cost"; conversationCostUsd: number }
   | { type: "record_snapshot"; commit: string; tree: string; isEmpty: boolean }
   | { type: "wait_for_slot" }

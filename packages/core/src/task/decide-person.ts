@@ -2,6 +2,7 @@ import type { Change } from "../api/events.ts";
 import type { SettingsPatch } from "../project/settings.ts";
 import { readVerification } from "../verification/read.ts";
 import { type Decision, Refusal } from "./commands.ts";
+import { decideMerge } from "./merge.ts";
 import type { TaskRecord } from "./record.ts";
 
 export function decideForPerson(task: TaskRecord, decision: Decision): Change[] {
@@ -51,6 +52,18 @@ export function decideForPerson(task: TaskRecord, decision: Decision): Change[] 
       }
       return task.machine.checks.recheck ? [] : [{ type: "recheck_requested", by }];
 
+    case "merge":
+      return decideMerge(task, decision);
+
+    case "take_over":
+      if (task.state !== "needs_human")
+        throw new Refusal(`Only a parked task can be taken over, and task ${task.id} is ${task.state}.`);
+      if (!task.approval)
+        throw new Refusal(
+          `Task ${task.id} has no approved plan, so its folder may not change. Reply to it instead.`,
+        );
+      return [{ type: "taken_over", by }];
+
     case "cancel":
       if (task.state === "done") {
         throw new Refusal(
@@ -81,6 +94,10 @@ function requireFindings(task: TaskRecord, commit: string): void {
 
 function requireListener(task: TaskRecord, saysSomething: boolean): void {
   if (task.state === "needs_human" || task.waiting?.for === "rate_limit") return;
+  if (task.state === "done" && task.merge && task.merge.status !== "refused")
+    throw new Refusal(
+      `Task ${task.id} is on its way into ${task.merge.target}, or there already. Start a new task.`,
+    );
   if (task.state === "done" && saysSomething) return;
   const fixes: Partial<Record<TaskRecord["state"], string>> = {
     done: "To ask for more, say what.",

@@ -4,12 +4,14 @@ import { type Claim, type Move, Refusal, type Report } from "./commands.ts";
 import { conclude } from "./conclude.ts";
 import { budgetSpent, decideAfterFailure, decideAfterPass, nothingChanged } from "./loop.ts";
 import { nextStep } from "./next-step.ts";
+import { skipsAgent } from "./notes.ts";
 import type { TaskRecord } from "./record.ts";
 import { agentSteps, type Step } from "./states.ts";
 
 /** The steps that may send each report. One that is not listed may come from any. */
 const senders: Partial<Record<Report["type"], Step[]>> = {
   start_agent: agentSteps,
+  name_conversation: agentSteps,
   propose_plan: ["plan"],
   record_snapshot: ["implement", "self_check"],
   finish_attempt: ["implement"],
@@ -24,7 +26,7 @@ export function decideClaim(task: TaskRecord, { ticket, worker }: Claim): Change
   if (next?.ticket !== ticket) throw new Refusal(`Task ${task.id} has moved on from that step.`);
   if (worker !== (task.machine.worker ?? worker))
     throw new Refusal(`Task ${task.id} is with another worker.`);
-  const costsMoney = agentSteps.includes(next.step);
+  const costsMoney = agentSteps.includes(next.step) && !skipsAgent(task);
   if (costsMoney && (task.costUsd ?? 0) >= task.settings.budgetUsd)
     return [{ type: "parked", ...budgetSpent(task) }];
   const obstacle = baselineObstacle(task);
@@ -45,6 +47,9 @@ export function decideForStep(task: TaskRecord, report: Report & { token: number
   switch (report.type) {
     case "start_agent":
       return [{ type: "agent_started", agent: report.agent, conversation: report.conversation }];
+
+    case "name_conversation":
+      return [{ type: "conversation_named", conversation: report.conversation }];
 
     case "report_cost": {
       // The figure is for the whole conversation, and it falls when a killed turn drops out of it.

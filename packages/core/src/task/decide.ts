@@ -1,4 +1,5 @@
 import type { Change } from "../api/events.ts";
+import { decideFollowOn } from "./chain.ts";
 import { decideCheck } from "./checks.ts";
 import type { Command } from "./commands.ts";
 import { decideForPerson } from "./decide-person.ts";
@@ -9,6 +10,7 @@ import type { TaskRecord } from "./record.ts";
 export function decide(task: TaskRecord, command: Command): Change[] {
   if ("by" in command) return decideForPerson(task, command);
   if (command.type === "report_check") return decideCheck(task, command);
+  if (command.type === "follow_on") return decideFollowOn(task, command);
   if (command.type === "move") return decideMove(task, command);
   return command.type === "claim" ? decideClaim(task, command) : decideForStep(task, command);
 }

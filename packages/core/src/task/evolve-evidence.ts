@@ -45,8 +45,16 @@ export function consequenceOf(task: TaskRecord, event: Change & Stamp): Update {
       const isInTheWay = task.baseline?.status === "unable" && task.machine.snapshot === null;
       return isInTheWay ? renewBaseline(task, event) : {};
     }
-    case "done":
-      return task.proof?.status === "pending" ? ask(task, "proof", { seq: event.seq, at: event.at }) : {};
+    case "base_fixed":
+    case "rebased":
+      return renewBaseline(task, event);
+    case "done": {
+      const wanted = (thing: { status: string } | null): Asked | null =>
+        thing?.status === "pending" ? { seq: event.seq, at: event.at } : null;
+      return {
+        machine: { checks: { ...task.machine.checks, proof: wanted(task.proof), merge: wanted(task.merge) } },
+      };
+    }
     case "cancelled":
       return {
         ...ask(task, "baseline", null),
@@ -62,7 +70,7 @@ function ask({ machine }: TaskRecord, check: Check, asked: Asked | null): Update
 }
 
 function renewBaseline(task: TaskRecord, event: Stamp): Update {
-  const { baseline, asked } = askForBaseline(task.settings, event);
+  const { baseline, asked } = askForBaseline(task.settings, task.machine.lacksBase ? null : event);
   return { baseline, ...ask(task, "baseline", asked) };
 }
 
@@ -74,6 +82,6 @@ export function voidEvidence({ machine }: TaskRecord): Update {
     proof: null,
     recheck: null,
     preview: null,
-    machine: { checks: { ...machine.checks, proof: null, recheck: null } },
+    machine: { checks: { ...machine.checks, proof: null, recheck: null, merge: null } },
   };
 }

@@ -1,27 +1,33 @@
 import type { Change, Stamp } from "../api/events.ts";
 import type { Parked } from "../api/task.ts";
 import { patchSettings } from "../project/resolve.ts";
-import type { Settings } from "../project/settings.ts";
 import { readVerification } from "../verification/read.ts";
 import { nothingSpent } from "./begin.ts";
+import { awaitsTask } from "./chain.ts";
 import { awaitsBaseline, baselineKeys } from "./checks.ts";
 import { consequenceOf, evidenceUpdate, voidEvidence } from "./evolve-evidence.ts";
 import { countIdenticalFailures } from "./loop.ts";
+import { mergeUpdate } from "./merge.ts";
+import { checkingStep, queue } from "./next-step.ts";
 import { heard, layoutNotes, replyNotes } from "./notes.ts";
-import type { Machine, TaskRecord, Update } from "./record.ts";
+import type { TaskRecord, Update } from "./record.ts";
 import { type Step, stateDuring } from "./states.ts";
 
 type Event = Change & Stamp;
 
 /** The task after one more event. An event of a type that this version does not know changes nothing. */
 export function evolve(task: TaskRecord, event: Event): TaskRecord {
-  const update = updateFor(task, event) ?? evidenceUpdate(task, event);
+  const update = updateFor(task, event) ?? evidenceUpdate(task, event) ?? mergeUpdate(task, event);
   if (!update) return task;
   const updated = apply(task, update);
   const next = apply(updated, consequenceOf(updated, event));
-  const otherWait = next.waiting?.for === "baseline" ? null : next.waiting;
-  const waiting = awaitsBaseline(next) ? { for: "baseline" as const, until: null } : otherWait;
-  return { ...next, waiting, updatedAt: event.at, seq: event.seq };
+  return { ...next, waiting: waitingOf(next), updatedAt: event.at, seq: event.seq };
+}
+
+function waitingOf(task: TaskRecord): TaskRecord["waiting"] {
+  if (awaitsTask(task)) return { for: "task", until: null };
+  if (awaitsBaseline(task)) return { for: "baseline", until: null };
+  return task.waiting?.for === "baseline" || task.waiting?.for === "task" ? null : task.waiting;
 }
 
 function apply(task: TaskRecord, update: Update): TaskRecord {
@@ -31,6 +37,10 @@ function apply(task: TaskRecord, update: Update): TaskRecord {
 function updateFor(task: TaskRecord, event: Event): Update | null {
   const { machine } = task;
   switch (event.type) {
+    case "base_fixed":
+      return { base: event.base, after: event.after, machine: { lacksBase: event.isWaiting } };
+    case "taken_over":
+      return { machine: { isTakenOver: true } };
     case "step_started":
       return {
         state: stateDuring[event.step],
@@ -53,6 +63,12 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
           : { conversation: { id: event.conversation, costUsd: 0, worker: machine.worker } },
       };
     }
+    case "conversation_named":
+      return {
+        machine: {
+          conversation: machine.conversation && { ...machine.conversation, id: event.conversation },
+        },
+      };
     case "cost_reported": {
       const conversation = machine.conversation && {
         ...machine.conversation,
@@ -87,7 +103,7 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
     case "implemented": {
       const spent = { ...machine.spent, attempts: machine.spent.attempts + 1 };
       return {
-        ...queue(task, checkingStep(task.settings), { spent, ...heard(machine) }),
+        ...queue(task, checkingStep(task.settings), { spent, isTakenOver: false, ...heard(machine) }),
         attempts: event.attempt,
       };
     }
@@ -136,7 +152,7 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
         state: "needs_human",
         parked,
         waiting: null,
-        machine: { lease: null, ...(hasAnswered && heard(machine)) },
+        machine: { lease: null, isTakenOver: false, ...(hasAnswered && heard(machine)) },
       };
     }
     case "replied": {
@@ -149,6 +165,7 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
         ...queue(task, step, { ...voided.machine, notes, checked, spent: nothingSpent }),
         verification: null,
         branch: null,
+        merge: task.merge?.status === "pending" ? task.merge : null,
       };
     }
 
@@ -161,28 +178,16 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
     case "waiting_ended":
       return { waiting: null };
     case "cancelled":
-      return { state: "cancelled", parked: null, waiting: null, machine: { lease: null } };
+      return { state: "cancelled", merge: null, parked: null, waiting: null, machine: { lease: null } };
 
     default:
       return null;
   }
 }
 
-function queue({ machine }: TaskRecord, step: Step, more: Partial<Machine> = {}): Update {
-  return {
-    state: stateDuring[step],
-    parked: null,
-    waiting: null,
-    machine: { step, ticket: machine.ticket + 1, lease: null, interruption: null, ...more },
-  };
-}
-
-function checkingStep(settings: Settings): Step {
-  return settings.test === false ? "self_check" : "verify";
-}
-
 function stepAfterReply({ approval, parked, waiting, machine }: TaskRecord): Step {
   if (!approval) return "plan";
+  if (machine.isTakenOver) return "implement";
   const runsAgain =
     parked?.reason === "setup" || parked?.reason === "delivery" || parked?.reason === "interrupted";
   return runsAgain || waiting ? machine.step : "implement";

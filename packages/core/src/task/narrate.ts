@@ -47,6 +47,20 @@ export function narrate(event: TaskEvent): Line | null {
       return news("What the browser showed goes back to the agent");
     case "findings_accepted":
       return news(`Findings on ${event.commit.slice(0, 7)} accepted by ${event.by}`);
+    case "base_fixed":
+      return event.isWaiting ? null : news(`Starts from ${event.base.commit.slice(0, 7)}`);
+    case "merge_requested":
+      return news(`Merge into ${event.target} asked for by ${event.by}`);
+    case "rebased": {
+      const rebased = `${event.base.ref} has moved, so the work was rebased onto ${event.base.commit.slice(0, 7)}`;
+      return event.conflicts
+        ? caution(`${rebased}, with conflicts in ${event.conflicts.paths.join(", ")}`)
+        : news(rebased);
+    }
+    case "merge_finished":
+      return (event.status === "merged" ? news : caution)(event.message);
+    case "taken_over":
+      return news(`Taken over by ${event.by}`);
     case "handed_back":
       return news("The failure goes back to the agent");
     case "effort_raised":

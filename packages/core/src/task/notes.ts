@@ -26,6 +26,11 @@ export function heard({ notes, lastFailure }: Machine): Partial<Machine> {
   };
 }
 
+/** A person has worked in the folder and replied with no words, so what they left is tested as it is. */
+export function skipsAgent({ machine }: TaskRecord): boolean {
+  return machine.isTakenOver && !machine.notes.some(({ kind, isNew }) => kind === "reply" && isNew);
+}
+
 function listFindings({ findings }: TaskRecord): string {
   return findings
     .flatMap(({ kind, message, tests }) => [`${kind}: ${message}`, ...tests.map((name) => `  ${name}`)])

@@ -47,6 +47,23 @@ const moves = {
   }),
   selfCheck: (task, n) => ({ type: "finish_self_check", preview: n < 3 ? look(task) : null }),
   misshape: (task) => ({ ...testReport(task, null), preview: look(task) }),
+  merge: (_, n) => ({ type: "merge", allowSelfChecked: n > 4, by: "a" }),
+  land: ({ machine }, n) => ({
+    type: "report_check",
+    check: "merge",
+    seq: machine.checks.merge?.seq ?? 1,
+    result:
+      n < 2
+        ? { type: "merge_finished", status: "refused", message: "No" }
+        : {
+            type: "rebased",
+            base: { ref: "main", commit: `b${n}` },
+            commit: `c${n}`,
+            tree: `t${n}`,
+            conflicts: n % 2 ? { paths: ["a"], report: "a" } : null,
+          },
+  }),
+  takeOver: () => ({ type: "take_over", by: "a" }),
   deliver: ({ commit }, n) => ({ type: "deliver", branch: "b", commit: n === 0 ? "c1" : commit }),
   park: (_, n) => ({ type: "park", reason: parkReasons[n], message: "Why" }),
   trouble: (_, n) =>
@@ -69,6 +86,8 @@ const look = ({ commit }) => ({
 /** Left to chance alone, few sequences would get past the gate. */
 function onward({ state, findings, waiting, machine }, n) {
   if (state === "needs_human" && findings.length > 0 && n > 1) return "accept";
+  if (machine.checks.merge) return "land";
+  if (state === "done" && n > 6) return "merge";
   if (waiting?.for === "baseline") return "baseline";
   if (isSettled(state)) return state === "awaiting_approval" ? "approve" : "reply";
   if (!machine.lease) return "claim";
@@ -131,9 +150,17 @@ test("a server verdict needs a passing run of that very commit, with nothing cha
       ({ type, verification }) => type === "done" && verification.kind === "server",
     )) {
       expect(event.verification.commit).toBe(event.commit);
-      expect(lastBefore(events, event, "snapshot_taken").commit).toBe(event.commit);
+      expect(lastBefore(events, event, "snapshot_taken", "rebased").commit).toBe(event.commit);
       expect(
-        lastBefore(events, event, "tests_finished", "snapshot_taken", "settings_changed", "implemented"),
+        lastBefore(
+          events,
+          event,
+          "tests_finished",
+          "snapshot_taken",
+          "rebased",
+          "settings_changed",
+          "implemented",
+        ),
       ).toMatchObject({
         type: "tests_finished",
         run: { commit: event.commit, command: event.verification.command, outcome: "passed", exitCode: 0 },

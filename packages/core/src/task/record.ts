@@ -27,6 +27,12 @@ export type Machine = {
   spent: { attempts: number; identicalFailures: number; raisedEffort: string | null; hasSeenLayout: boolean };
   /** The verdict on the snapshot. It becomes public once that commit is delivered. */
   checked: Verification | null;
+  /** The task that it builds on is not done yet. */
+  lacksBase: boolean;
+  /** The files in which the last rebase left markers. */
+  conflicts: string[];
+  /** A person has been in the agent's folder since its last turn. */
+  isTakenOver: boolean;
   /** What was last pushed, which a later delivery may replace. */
   pushed: { branch: string; commit: string } | null;
   /** The trees that have failed under the present settings, each with its failing tests. */
@@ -35,7 +41,7 @@ export type Machine = {
 };
 
 export type Note = {
-  kind: "revision" | "reply" | "stopped" | "findings" | "layout";
+  kind: "revision" | "reply" | "stopped" | "findings" | "layout" | "rebased";
   text: string;
   isNew: boolean;
   /** The ids of artifacts. */

@@ -5,6 +5,7 @@ import { withBaseSource } from "../../git/audit-trees.ts";
 import { statusOf } from "../test-run.ts";
 import { type CheckContext, testApart } from "./apart.ts";
 import { shareBaseline } from "./baseline.ts";
+import { merge, refused } from "./merge.ts";
 
 type Result = CheckResult["result"];
 
@@ -21,6 +22,7 @@ export const checkRunners: Record<
     run: prove,
     failed: () => ({ type: "proof_finished", proof: { status: "unknown", failed: null }, run: null }),
   },
+  merge: { run: merge, failed: refused },
   recheck: {
     run: recheck,
     failed: (cause) => ({

@@ -17,6 +17,8 @@ export function drive(settings = {}) {
     by: "admin",
     base: { ref: "main", commit: "base" },
     settings: { ...defaultSettings, test: "npm test", baseline: false, ...settings },
+    after: null,
+    backlog: null,
     sources: {},
     notices: [],
   };

@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import { gitDirOf } from "./base.ts";
+import { PUSH, pushGuards } from "./deliver.ts";
+import { listRemote, type Remote, redact, remoteGit } from "./remote.ts";
+
+export type Landing = { branch: string; from: string; commit: string };
+
+/** Null if the repository has no such branch. */
+export async function tipOf(remote: Remote, branch: string, signal?: AbortSignal): Promise<string | null> {
+  return (await listRemote(remote, signal)).oids.get(`refs/heads/${branch}`) ?? null;
+}
+
+/** Moves `branch` from `from` to its child `commit`, and to nothing else. Gives the reason if it did not move. */
+export async function land(remote: Remote, landing: Landing, signal?: AbortSignal): Promise<string | null> {
+  const { branch, from, commit } = landing;
+  const ref = `refs/heads/${branch}`;
+  const checkout = await checkoutOf(remote, ref);
+  if (checkout !== null) return fastForward(remote, checkout, landing);
+
+  const args = [...PUSH, ...pushGuards(remote, ref, from), "--", remote.url, `${commit}:${ref}`];
+  const { ok, stdout, stderr } = await remoteGit(remote, args, signal);
+  if (ok) return null;
+  const words = [/^!\t\S+\t(.*)$/m.exec(stdout.toString())?.[1], stderr].filter(Boolean).join("\n");
+  return `${redact(remote.url)} refused to move ${branch}:\n${words}\nIf the branch is protected, use \`shonin pr\`.`;
+}
+
+/** Git's own fast-forward keeps uncommitted work, and stops where it would overwrite any. It is never cut short. */
+async function fastForward(
+  remote: Remote,
+  checkout: string,
+  { branch, commit }: Landing,
+): Promise<string | null> {
+  const there = ["-C", checkout, `--git-dir=${join(checkout, ".git")}`, `--work-tree=${checkout}`];
+  const steps = [
+    ["fetch", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", remote.mirror, commit],
+    // The user's own options for this branch could squash, or make a merge commit that nobody tested.
+    [
+      "-c",
+      `branch.${branch}.mergeOptions=`,
+      "merge",
+      "--ff-only",
+      "--no-autostash",
+      "--no-overwrite-ignore",
+      commit,
+    ],
+  ];
+  for (const args of steps) {
+    const { ok, stderr } = await remoteGit(remote, [...there, ...args]);
+    if (!ok) return `${branch} is checked out in ${checkout}, and was left as it is:\n${stderr}`;
+  }
+  return null;
+}
+
+async function checkoutOf(remote: Remote, ref: string): Promise<string | null> {
+  if (remote.folder === null) return null;
+  const args = [`--git-dir=${await gitDirOf(remote.folder)}`, "worktree", "list", "--porcelain"];
+  const entries = (await remoteGit(remote, args)).stdout.toString().split("\n\n");
+  const entry = entries.map((text) => text.split("\n")).find((lines) => lines.includes(`branch ${ref}`));
+  return entry?.[0]?.slice("worktree ".length) ?? null;
+}
