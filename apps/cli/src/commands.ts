@@ -17,6 +17,7 @@ export const commands: Record<string, Entry[]> = {
   "Look at tasks": [
     ["open", "Open the page in your browser, signed in", () => import("./commands/open.ts")],
     ["list", "List tasks, newest first", () => import("./commands/list.ts")],
+    ["backlog", "List the items of a Markdown backlog", () => import("./commands/backlog.ts")],
     ["show", "Show a task's state, plan and verdict", () => import("./commands/show.ts")],
     ["watch", "Follow a task, and answer when it asks", () => import("./commands/watch.ts")],
     ["logs", "Print a task's transcript and test output", () => import("./commands/logs.ts")],
@@ -30,6 +31,9 @@ export const commands: Record<string, Entry[]> = {
     ["revise", "Send a plan back with a note", () => import("./commands/revise.ts")],
     ["accept", "Accept a commit in spite of the audit's findings", () => import("./commands/accept.ts")],
     ["reply", "Resume a parked task, or ask a done one for more", () => import("./commands/reply.ts")],
+    ["attach", "Take over a parked task in the agent's own CLI", () => import("./commands/attach.ts")],
+    ["merge", "Land done tasks, tested on top of their branch", () => import("./commands/merge.ts")],
+    ["pr", "Push a done task, and open a pull request", () => import("./commands/pr.ts")],
     ["cancel", "Cancel a task", () => import("./commands/cancel.ts")],
   ],
   "Run commands": [
@@ -49,6 +53,12 @@ export const commands: Record<string, Entry[]> = {
       "webhook",
       "Tell another service when a task needs a person or ends",
       () => import("./commands/webhook.ts"),
+    ],
+    ["mcp", "Let an editor's assistant submit and read tasks", () => import("./commands/mcp.ts")],
+    [
+      "completion",
+      "Print the completion script for bash, zsh or fish",
+      () => import("./commands/completion.ts"),
     ],
     ["doctor", "Check that everything a task needs is in place", () => import("./commands/doctor.ts")],
     ["serve", "Run the daemon in the foreground", () => import("./commands/serve.ts")],

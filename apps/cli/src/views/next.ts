@@ -1,4 +1,5 @@
 import type { Task } from "@shonin/core/api/task";
+import { canTakeOver } from "@shonin/core/task/landing";
 import type { ParkReason } from "@shonin/core/task/states";
 import { table } from "../terminal/layout.ts";
 import { say } from "../terminal/output.ts";
@@ -14,7 +15,7 @@ export function sayNextSteps(task: Task): void {
   if (rows.length > 0) say("", ...table(rows, "  "));
 }
 
-function nextSteps(task: Task): Step[] {
+export function nextSteps(task: Task): Step[] {
   const { id, state, plan, parked, commit } = task;
   const cancel: Step = [`cancel ${id}`, "End the task"];
   const shots: Step[] = task.preview?.shots.length
@@ -28,18 +29,31 @@ function nextSteps(task: Task): Step[] {
           ...shots,
           [`checkout ${id}`, state === "done" ? "Switch to the branch" : "Fetch the unverified work"],
         ];
-  if (state === "done") return [...work, [`receipt ${id}`, "Print the evidence, for a pull request"]];
+  if (state === "done") return [...work, [`receipt ${id}`, "Print the evidence"], ...landingSteps(task)];
   if (state === "cancelled") return work;
+  const attach: Step[] = canTakeOver(task) ? [[`attach ${id}`, "Take over, in the agent's folder"]] : [];
   if (parked?.reason === "evidence" && commit !== null) {
     const accept: Step = [`accept ${id} --commit ${short(commit)}`, "Accept this commit"];
-    return [accept, [`reply ${id} "TEXT"`, "Send it back"], ...work, cancel];
+    return [accept, [`reply ${id} "TEXT"`, "Send it back"], ...attach, ...work, cancel];
   }
-  if (parked) return [replyStep(task, parked.reason), [`logs ${id}`, "Read the transcript"], ...work, cancel];
+  if (parked) {
+    return [replyStep(task, parked.reason), [`logs ${id}`, "Read the transcript"], ...attach, ...work, cancel];
+  }
   if (state !== "awaiting_approval" || !plan) return [[`watch ${id}`, "Follow it"]];
   return [
     [`approve ${id} --plan ${shortHash(plan)}`, "Approve this revision"],
     [`revise ${id} "NOTE"`, "Send it back"],
     cancel,
+  ];
+}
+
+function landingSteps({ id, base, merge, verification }: Task): Step[] {
+  if (merge?.status === "merged") return [];
+  if (merge?.status === "pending") return [[`merge ${id}`, "Follow the merge"]];
+  const flag = verification?.kind === "server" ? "" : " --allow-self-checked";
+  return [
+    [`merge ${id}${flag}`, `Merge into ${base.ref}`],
+    [`pr ${id}`, "Open a pull request"],
   ];
 }
 
