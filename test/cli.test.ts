@@ -68,7 +68,7 @@ describe("with no daemon", () => {
   test.each([
     [["lsit"], "Did you mean list?"],
     [["run", "x", "--detatch"], "Did you mean --detach?"],
-    [["run"], "missing required argument"],
+    [["run"], "give a prompt in quotes"],
     [["run", "fix", "it"], "in quotes"],
     [["run", "-"], "The prompt is blank"],
     [["run", "x", "--budget", "lots"], 'above 0, without quotes; got "lots"'],

@@ -16,9 +16,12 @@ const table = {
     "GET /metrics",
     "GET /v1/status",
     "GET /v1/workers",
+    "GET /v1/accounts",
+    "GET /v1/spend",
     "GET /v1/events",
     "GET /v1/projects",
     "GET /v1/projects/{id}",
+    "GET /v1/projects/{id}/backlog",
     "GET /v1/tasks",
     "GET /v1/tasks/{id}",
     ...["events", "log", "snapshot", "diff", "bundle", "receipt", "artifacts/{artifact}"].map(
@@ -30,12 +33,17 @@ const table = {
   member: [
     "POST /v1/tasks",
     "POST /v1/tasks/dry-run",
+    "POST /v1/projects/{id}/backlog/tasks",
     ...["revise", "reply", "recheck", "cancel"].map((verb) => `POST /v1/tasks/{id}/${verb}`),
   ],
-  approver: ["POST /v1/tasks/{id}/approve", "POST /v1/tasks/{id}/accept"],
+  approver: ["POST /v1/tasks/{id}/approve", "POST /v1/tasks/{id}/accept", "POST /v1/tasks/{id}/merge"],
   admin: [
     "POST /v1/projects",
     "PATCH /v1/projects/{id}",
+    "POST /v1/accounts",
+    "PATCH /v1/accounts/{id}",
+    "DELETE /v1/accounts/{id}",
+    "GET /v1/profiles",
     "GET /v1/tokens",
     "POST /v1/tokens",
     "DELETE /v1/tokens/{id}",
@@ -44,6 +52,7 @@ const table = {
     "DELETE /v1/webhooks/{id}",
     "POST /v1/webhooks/{id}/test",
     "GET /v1/backup",
+    "POST /v1/tasks/{id}/attach",
   ],
 };
 

@@ -53,6 +53,18 @@ export const baseCases = [
 ];
 
 export const tempo = {
+  "docs/features/durations.md": `# Durations
+
+## Parsing
+
+- [x] Read hours and minutes
+- [ ] Read weeks, as in "2w"
+- [ ] Refuse a duration that names a unit twice
+
+## Documentation
+
+- [ ] List the units in the README (self-checked)
+`,
   "README.md": readme(),
   "src/duration.js": duration(),
   "test/duration.test.js": suite(...baseCases),

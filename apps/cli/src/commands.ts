@@ -48,6 +48,7 @@ export const commands: Record<string, Entry[]> = {
     ["logout", "Forget that server and its token", () => import("./commands/logout.ts")],
     ["token", "Create, list and revoke people's tokens", () => import("./commands/token.ts")],
     ["init", "Write a shonin.toml for this repository", () => import("./commands/init.ts")],
+    ["account", "Choose who pays, and see spend and limits", () => import("./commands/account.ts")],
     ["project", "List projects, and change their settings", () => import("./commands/project.ts")],
     [
       "webhook",

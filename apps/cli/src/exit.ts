@@ -23,9 +23,14 @@ export class UsageError extends Error {}
 /** Ctrl-C, or a signal to stop. */
 export class Interrupted extends Error {}
 
+let interrupts: AbortSignal | undefined;
+
 /** Turns the signals to stop into an abort, for a command that has something to say or to clean up first. */
 export function catchInterrupts(): AbortSignal {
+  // One set of listeners serves a whole chain of tasks.
+  if (interrupts && !interrupts.aborted) return interrupts;
   const controller = new AbortController();
+  interrupts = controller.signal;
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(name, () => controller.abort(new Interrupted()));
   }

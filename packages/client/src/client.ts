@@ -1,4 +1,8 @@
+import type { Account, CreateAccount, Profile, Spend, UpdateAccount } from "@shonin/core/api/accounts";
+import type { Attachment } from "@shonin/core/api/attach";
+import type { Backlog, BacklogQuery, StartBacklog, Started } from "@shonin/core/api/backlog";
 import type { EndFrame, LifecycleEvent, PrunedFrame, TaskEvent } from "@shonin/core/api/events";
+import type { MergeRequest } from "@shonin/core/api/merge";
 import type { Receipt } from "@shonin/core/api/receipt";
 import type { Approve, CreateProject, CreateTask, Reply, UpdateProject } from "@shonin/core/api/requests";
 import type {
@@ -51,6 +55,16 @@ export function createClient(connection: Connection) {
 
     listWorkers: (): Promise<Page<WorkerStatus>> => get("/v1/workers"),
 
+    listAccounts: (): Promise<Page<Account>> => get("/v1/accounts"),
+    createAccount: (body: CreateAccount): Promise<Account> => post("/v1/accounts", body),
+    /** These two take an id, or a label that only one account has. */
+    updateAccount: (id: string, body: UpdateAccount): Promise<Account> =>
+      json({ method: "PATCH", path: `/v1/accounts/${encodeURIComponent(id)}`, body }),
+    removeAccount: (id: string): Promise<Account> =>
+      json({ method: "DELETE", path: `/v1/accounts/${encodeURIComponent(id)}` }),
+    listProfiles: (): Promise<Page<Profile>> => get("/v1/profiles"),
+    spend: (): Promise<Spend> => get("/v1/spend"),
+
     listWebhooks: (): Promise<Page<Webhook>> => get("/v1/webhooks"),
     createWebhook: (body: CreateWebhook): Promise<NewWebhook> => post("/v1/webhooks", body),
     removeWebhook: (id: string): Promise<Webhook> =>
@@ -63,6 +77,10 @@ export function createClient(connection: Connection) {
     createProject: (body: CreateProject): Promise<Project> => post("/v1/projects", body),
     updateProject: (id: string, body: UpdateProject): Promise<Project> =>
       json({ method: "PATCH", path: project(id), body }),
+
+    backlog: (id: string, query?: BacklogQuery): Promise<Backlog> => get(`${project(id)}/backlog`, query),
+    startBacklog: (id: string, body: StartBacklog = {}): Promise<Started> =>
+      post(`${project(id)}/backlog/tasks`, body),
 
     /** What such a task would run and bill, without making one. */
     dryRun: (body: Omit<CreateTask, "prompt">): Promise<DryRun> => post("/v1/tasks/dry-run", body),
@@ -81,6 +99,10 @@ export function createClient(connection: Connection) {
     accept: (id: string, commit: string): Promise<Task> => post(`${task(id)}/accept`, { commit }),
     /** Answers at once, with `recheck` pending. */
     recheck: (id: string): Promise<Task> => post(`${task(id)}/recheck`, {}),
+    /** Answers at once, with `merge` pending. */
+    merge: (id: string, body: MergeRequest = {}): Promise<Task> => post(`${task(id)}/merge`, body),
+    /** Takes a parked task over. `host` is the caller's host name. */
+    attach: (id: string, host: string): Promise<Attachment> => post(`${task(id)}/attach`, { host }),
     cancel: (id: string): Promise<Task> => post(`${task(id)}/cancel`, {}),
 
     receipt: (id: string): Promise<Receipt> => get(`${task(id)}/receipt`),

@@ -12,8 +12,11 @@ import { fileLines, resultLines, spent } from "../views/task.ts";
 import { askPerson } from "./decide.ts";
 import { follow } from "./follow.ts";
 
+/** A chain prints its own JSON, and its own next step for the tasks that are done. */
+type Options = { json?: boolean; isInChain?: boolean };
+
 /** What `run` and `watch` share: follow, ask, print how it ended, and set the exit code. */
-export async function attend(client: Client, from: Task, { json }: { json?: boolean }): Promise<void> {
+export async function attend(client: Client, from: Task, { json, isInChain }: Options): Promise<Task> {
   const signal = catchInterrupts();
   const sayDetached = (): void =>
     say("", `Detached; the task is not cancelled. Come back with ${cyan(`shonin watch ${from.id}`)}`);
@@ -28,10 +31,11 @@ export async function attend(client: Client, from: Task, { json }: { json?: bool
 
   process.exitCode = exitCodeFor(task);
   const hasLeft = needsPerson(task.state) && canAsk();
-  if (json) printJson(task);
-  else if (!hasLeft) await printEnding(client, task);
+  if (json && !isInChain) printJson(task);
+  if (!json && !hasLeft) await printEnding(client, task);
   if (hasLeft) sayDetached();
-  else sayNextSteps(task);
+  else if (!isInChain || task.state !== "done") sayNextSteps(task);
+  return task;
 }
 
 async function printEnding(client: Client, task: Task): Promise<void> {

@@ -5,7 +5,17 @@ import { pageFolder } from "../assets.ts";
 import type { App } from "./app.ts";
 
 /** Every path that the page's own router knows. */
-const screens = ["/", "/new", "/tasks/*", "/projects", "/projects/*", "/workers", "/tokens"];
+const screens = [
+  "/",
+  "/new",
+  "/backlog",
+  "/tasks/*",
+  "/projects",
+  "/projects/*",
+  "/accounts",
+  "/workers",
+  "/tokens",
+];
 
 const types: Record<string, string> = {
   ".js": "text/javascript; charset=utf-8",

@@ -7,8 +7,11 @@ import { fastify } from "fastify";
 import { validatorCompiler } from "fastify-type-provider-zod";
 import type { Services } from "../services.ts";
 import { guardAccess } from "./access.ts";
+import { accountRoutes } from "./accounts.ts";
 import type { App } from "./app.ts";
 import { artifactRoutes } from "./artifacts.ts";
+import { attachRoutes } from "./attach.ts";
+import { backlogRoutes } from "./backlog.ts";
 import { backupRoutes } from "./backup.ts";
 import { decisionRoutes } from "./decisions.ts";
 import { eventRoutes } from "./events.ts";
@@ -59,7 +62,10 @@ export async function startServer(
     sessionRoutes,
     tokenRoutes,
     projectRoutes,
+    accountRoutes,
+    backlogRoutes,
     decisionRoutes,
+    attachRoutes,
     snapshotRoutes,
     artifactRoutes,
     workerRoutes,

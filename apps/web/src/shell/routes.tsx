@@ -3,8 +3,10 @@ import { InboxScreen } from "../screens/inbox/inbox-screen.tsx";
 
 const TaskScreen = lazy(() => import("../screens/task/task-screen.tsx"));
 const NewTaskScreen = lazy(() => import("../screens/new-task/new-task-screen.tsx"));
+const BacklogScreen = lazy(() => import("../screens/backlog/backlog-screen.tsx"));
 const ProjectsScreen = lazy(() => import("../screens/projects/projects-screen.tsx"));
 const ProjectScreen = lazy(() => import("../screens/projects/project-screen.tsx"));
+const AccountsScreen = lazy(() => import("../screens/accounts/accounts-screen.tsx"));
 const WorkersScreen = lazy(() => import("../screens/workers/workers-screen.tsx"));
 const TokensScreen = lazy(() => import("../screens/tokens/tokens-screen.tsx"));
 
@@ -20,8 +22,10 @@ export const routes: Screen[] = [
   { path: "/", nav: "Inbox", render: () => <InboxScreen /> },
   { path: "/new", render: () => <NewTaskScreen /> },
   { path: "/tasks/:id", render: ({ id = "" }) => <TaskScreen id={id} /> },
+  { path: "/backlog", nav: "Backlog", render: () => <BacklogScreen /> },
   { path: "/projects", nav: "Projects", render: () => <ProjectsScreen /> },
   { path: "/projects/:id", render: ({ id = "" }) => <ProjectScreen id={id} /> },
+  { path: "/accounts", nav: "Accounts", render: () => <AccountsScreen /> },
   { path: "/workers", nav: "Workers", render: () => <WorkersScreen /> },
   { path: "/tokens", nav: "Tokens", render: () => <TokensScreen /> },
 ];

@@ -1,0 +1,99 @@
+import MarkdownIt from "markdown-it";
+import type { Line } from "./source.ts";
+
+export type Box = {
+  /** Its line, and the line after its list item, from 0. */
+  start: number;
+  end: number;
+  text: string;
+  /** Which of the file's boxes with that text. */
+  nth: number;
+  isTicked: boolean;
+  isSelfChecked: boolean;
+  /** Inside another box's list item. */
+  isNested: boolean;
+  /** The headings, then the plain list items, that it stands under. */
+  headings: string[];
+};
+
+type Parent = { label: string; hasBox: boolean };
+
+export const selfChecked = " (self-checked)";
+
+// Blocks alone: inline markup and link definitions hold no item, and are where a parser gets slow.
+const markdown = new MarkdownIt("commonmark", { maxNesting: 40 }).disable(["inline", "reference"]);
+
+// Each item repeats its headings.
+const maxHeadingLength = 200;
+
+const box = /^\[([xX]|[^\S\n])\][^\S\n]+(?=\S)/;
+
+/** Every list item that starts with a box, as CommonMark reads the file. */
+export function findBoxes(lines: Line[]): Box[] {
+  const tokens = markdown.parse(blankFrontMatter(lines.map(({ text }) => text)).join("\n"), {});
+  const boxes: Box[] = [];
+  const counts = new Map<string, number>();
+  const parents: Parent[] = [];
+  let outline: { tag: string; title: string }[] = [];
+
+  for (const [index, { type, tag, map, level }] of tokens.entries()) {
+    if (type === "list_item_close") parents.pop();
+    if (type === "heading_open" && level === 0) {
+      const title = firstLineOf(tokens[index + 1]?.content).slice(0, maxHeadingLength);
+      outline = [...outline.filter((heading) => heading.tag < tag), { tag, title }];
+    }
+    if (type !== "list_item_open" || !map) continue;
+
+    const paragraph = tokens[index + 1]?.type === "paragraph_open" ? tokens[index + 2] : undefined;
+    const label = firstLineOf(paragraph?.content);
+    const found = box.exec(label);
+    if (found && paragraph?.map) {
+      const { before: text, suffix } = splitSuffix(label.slice(found[0].length));
+      const nth = counts.get(text) ?? 0;
+      counts.set(text, nth + 1);
+      boxes.push({
+        start: paragraph.map[0],
+        end: map[1],
+        text,
+        nth,
+        isTicked: /x/i.test(found[0]),
+        isSelfChecked: suffix !== "",
+        isNested: parents.some(({ hasBox }) => hasBox),
+        headings: [...outline.map(({ title }) => title), ...parents.map((parent) => parent.label)].filter(
+          Boolean,
+        ),
+      });
+    }
+    parents.push({ label: label.slice(0, maxHeadingLength), hasBox: found !== null });
+  }
+  return boxes;
+}
+
+/** Cuts a line around the place of its " (self-checked)", which is before its trailing spaces. */
+export function splitSuffix(line: string): { before: string; suffix: string; after: string } {
+  const end = skipBack(line, line.length);
+  let start = end;
+  while (line.endsWith(selfChecked, start)) start = skipBack(line, start - selfChecked.length);
+  return { before: line.slice(0, start), suffix: line.slice(start, end), after: line.slice(end) };
+}
+
+function skipBack(line: string, from: number): number {
+  let index = from;
+  while (line[index - 1] === " " || line[index - 1] === "\t") index--;
+  return index;
+}
+
+function firstLineOf(content: string = ""): string {
+  const [line = ""] = content.split("\n", 1);
+  return line.trim();
+}
+
+/** A file may also open with a rule, so front matter must start with a key. */
+function blankFrontMatter(lines: string[]): string[] {
+  const fence = lines[0]?.trimEnd();
+  if (fence !== "---" && fence !== "+++") return lines;
+  const end = lines.findIndex((line, index) => index > 0 && [fence, "..."].includes(line.trimEnd()));
+  const first = lines.slice(1, Math.max(1, end)).find((line) => /^[^#\s]/.test(line));
+  if (first === undefined || !/^[^-*+\d>][^:=]*[:=]/.test(first)) return lines;
+  return lines.map((line, index) => (index <= end ? "" : line));
+}
