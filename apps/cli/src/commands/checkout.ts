@@ -1,18 +1,13 @@
-import { createWriteStream } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
-import type { Client } from "@shonin/client/client";
-import type { Task } from "@shonin/core/api/task";
+import { resolve } from "node:path";
 import { describeVerification } from "@shonin/core/verification/wording";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
 import { messageOf } from "../exit.ts";
 import { git, tryGit } from "../repository/git.ts";
-import { fetchCommit, hasCommit } from "../repository/remotes.ts";
+import { hasCommit } from "../repository/remotes.ts";
 import { repositoryRoot } from "../repository/root.ts";
+import { fetchSnapshot } from "../repository/snapshot.ts";
 import { print, printJson } from "../terminal/output.ts";
 import { bold } from "../terminal/style.ts";
 import { short } from "../views/settings.ts";
@@ -55,28 +50,6 @@ async function checkout(id: string, options: Options): Promise<void> {
     dir ? `Made a worktree in ${dir}, on ${where}.` : `Switched to ${where}.`,
     ...(isDelivered ? verdictLines(task) : [unverified("sentence")]),
   );
-}
-
-async function fetchSnapshot(
-  client: Client,
-  { id, base }: Task,
-  commit: string,
-  root: string,
-): Promise<void> {
-  if (!(await hasCommit(root, base.commit)) && !(await fetchCommit(root, base.commit))) {
-    throw new Error(
-      `Task ${id} starts from ${base.ref} at ${short(base.commit)}, which ${root} does not have, and no remote of it gave. Run this in a clone of the task's repository, where \`git fetch\` works.`,
-    );
-  }
-  const folder = await mkdtemp(join(tmpdir(), "shonin-bundle-"));
-  try {
-    const bundle = join(folder, "snapshot.bundle");
-    const { body } = await client.bundle(id, commit);
-    await pipeline(body ?? [], createWriteStream(bundle));
-    await git(root, ["bundle", "unbundle", bundle]);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }
 
 async function switchTo(

@@ -71,7 +71,7 @@ function forTerminal(tasks: Task[], project: (task: Task) => string): string[] {
     ["ID", "STATE", "PROMPT", "PROJECT", "UPDATED"].map(dim),
     ...tasks.map((task) => [
       bold(task.id),
-      stateLabel(task),
+      stateLabel(task) + (task.waiting?.for === "task" && task.after ? dim(` for ${task.after}`) : ""),
       firstLine(task.prompt.replaceAll("\t", " "), room),
       firstLine(project(task), 20),
       dim(ago(task.updatedAt)),
@@ -85,7 +85,8 @@ function forTerminal(tasks: Task[], project: (task: Task) => string): string[] {
 function forPipe(task: Task, project: string): string {
   const detail = task.state === "done" ? describeVerdict(task).label : task.parked?.reason;
   const prompt = firstLine(task.prompt, 200).replaceAll("\t", " ");
-  return [task.id, task.state, detail ?? "", project, task.updatedAt, prompt].join("\t");
+  const links = [task.merge?.status ?? "", task.after ?? "", task.backlog?.file ?? ""];
+  return [task.id, task.state, detail ?? "", project, task.updatedAt, prompt, ...links].join("\t");
 }
 
 function checkStates(value: string): string {

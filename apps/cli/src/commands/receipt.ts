@@ -3,10 +3,7 @@ import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
 import { print, printJson } from "../terminal/output.ts";
 
-export const examples = [
-  "shonin receipt 3f9a | gh pr create --fill --body-file -",
-  "shonin receipt 3f9a --json",
-];
+export const examples = ["shonin receipt 3f9a > receipt.md", "shonin receipt 3f9a --json"];
 
 export function define(command: Command): void {
   command.argument("<id>", idHelp).option("--json", "Print JSON in place of Markdown").action(receipt);

@@ -29,7 +29,7 @@ export async function follow(client: Client, from: Task, following: Following): 
   }
 }
 
-async function showUntilSettled(client: Client, from: Task, following: Following): Promise<Task> {
+export async function showUntilSettled(client: Client, from: Task, following: Following): Promise<Task> {
   const { signal, interruptHint, describe = progressLines } = following;
   let task = from;
   let after = from.seq;

@@ -37,7 +37,13 @@ export function nextSteps(task: Task): Step[] {
     return [accept, [`reply ${id} "TEXT"`, "Send it back"], ...attach, ...work, cancel];
   }
   if (parked) {
-    return [replyStep(task, parked.reason), [`logs ${id}`, "Read the transcript"], ...attach, ...work, cancel];
+    return [
+      replyStep(task, parked.reason),
+      [`logs ${id}`, "Read the transcript"],
+      ...attach,
+      ...work,
+      cancel,
+    ];
   }
   if (state !== "awaiting_approval" || !plan) return [[`watch ${id}`, "Follow it"]];
   return [

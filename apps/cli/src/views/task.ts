@@ -1,6 +1,7 @@
 import type { Snapshot } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
 import { describeCost } from "@shonin/core/task/advice";
+import { describeMerge } from "@shonin/core/task/landing";
 import { describeWaiting } from "@shonin/core/task/narrate";
 import { firstLine } from "@shonin/core/text/clean";
 import { showsTestRuns } from "@shonin/core/verification/receipt";
@@ -19,8 +20,11 @@ const mostFiles = 20;
 export function taskLines(task: Task, width: number): string[] {
   const { id, prompt, plan, parked, approval, waiting } = task;
   const title = firstLine(prompt, Math.min(width, 100) - id.length - 1);
+  const merge = describeMerge(task);
   const facts = [
     ...termsRows(task),
+    ...(task.backlog ? [[dim("Backlog"), `${task.backlog.file}: ${firstLine(task.backlog.text, 60)}`]] : []),
+    ...(task.after ? [[dim("Builds on"), `task ${task.after}`]] : []),
     ...(approval ? [[dim("Approved"), `by ${approval.by}, ${ago(approval.at)}`]] : []),
     ...(task.commit && !task.branch
       ? [[dim("Snapshot"), `${short(task.commit)} ${unverified("label")}`]]
@@ -42,6 +46,7 @@ export function taskLines(task: Task, width: number): string[] {
     waiting ? [describeWaiting(waiting)] : [],
     parked ? requestLines(task, width) : [],
     task.state === "done" ? resultLines(task) : [],
+    merge ? [merge.sentence] : [],
   ];
   return sections
     .filter((lines) => lines.length > 0)

@@ -1,4 +1,5 @@
 import type { Task } from "@shonin/core/api/task";
+import { describeMerge } from "@shonin/core/task/landing";
 import { describeVerdict, type Judged } from "@shonin/core/verification/verdict";
 import { describeVerification, type Wording } from "@shonin/core/verification/wording";
 import { cyan, dim, green, yellow } from "../terminal/style.ts";
@@ -18,6 +19,11 @@ export function unverified(form: "label" | "sentence"): string {
 }
 
 export function stateLabel(task: Task): string {
+  const merge = describeMerge(task);
+  return merge ? `${workLabel(task)}, ${merge.label}` : workLabel(task);
+}
+
+function workLabel(task: Task): string {
   const { state, parked, waiting } = task;
   if (state === "done") return `done, ${marked(describeVerdict(task), "label")}`;
   if (state === "cancelled") return dim(state);

@@ -1,4 +1,5 @@
 import type { Task } from "@shonin/core/api/task";
+import { describeMerge } from "@shonin/core/task/landing";
 import { describeVerdict } from "@shonin/core/verification/verdict";
 import type { ReactNode } from "react";
 
@@ -19,10 +20,18 @@ const parkLabels: Record<NonNullable<Task["parked"]>["reason"], string> = {
 
 export function TaskBadge({ task }: { task: Task }): ReactNode {
   const { tone, text } = lookOf(task);
+  const merge = describeMerge(task);
   return (
-    <span className="badge" data-tone={tone}>
-      {text}
-    </span>
+    <>
+      <span className="badge" data-tone={tone}>
+        {text}
+      </span>
+      {merge && (
+        <span className="badge" data-tone={task.merge?.status === "refused" ? "attention" : "plain"}>
+          {merge.label}
+        </span>
+      )}
+    </>
   );
 }
 

@@ -8,7 +8,8 @@ export function describeMerge({ merge, state }: Pick<Task, "merge" | "state">): 
   const { status, target, message } = merge;
   if (status === "merged") return { label: "merged", sentence: message || `Merged into ${target}.` };
   if (status === "refused") return { label: "not merged", sentence: `Not merged into ${target}. ${message}` };
-  const sentence = state === "done" ? `Merging into ${target}.` : `Merges into ${target} once it is done again.`;
+  const sentence =
+    state === "done" ? `Merging into ${target}.` : `Merges into ${target} once it is done again.`;
   return { label: "merging", sentence };
 }
 

@@ -26,7 +26,7 @@ export function TaskRow({ task, projects }: { task: Task; projects: Project[] })
           <span className="truncated" title={project?.repo}>
             {project && projectLabel(project, projects)}
           </span>
-          <span>{task.costUsd !== null && describeCost(task)}</span>
+          <span>{(task.costUsd !== null || task.agent.lacks?.includes("cost")) && describeCost(task)}</span>
           <Ago at={task.updatedAt} />
         </span>
       </Link>
@@ -36,6 +36,7 @@ export function TaskRow({ task, projects }: { task: Task; projects: Project[] })
 
 function detailOf(task: Task): string | null {
   const { state, parked, waiting, plan } = task;
+  if (state === "done" && task.merge?.status === "refused") return headline(task.merge.message);
   if (state === "done") {
     const cautions = describeVerdict(task).notes.filter(({ tone }) => tone === "caution");
     return cautions.map(({ text }) => text).join(" ") || null;

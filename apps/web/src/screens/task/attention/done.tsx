@@ -3,9 +3,10 @@ import { describeVerdict } from "@shonin/core/verification/verdict";
 import { type ReactNode, useState } from "react";
 import { client } from "../../../api/client.ts";
 import { Problem } from "../../../ui/problem.tsx";
-import { CopyButton } from "../parts/copy-button.tsx";
+import { Command } from "../parts/command.tsx";
 import { useDecision } from "../use-decision.ts";
 import { Findings } from "./findings.tsx";
+import { Merge } from "./merge.tsx";
 import { ReplyForm } from "./reply-form.tsx";
 
 export function Done({ task }: { task: Task }): ReactNode {
@@ -13,7 +14,7 @@ export function Done({ task }: { task: Task }): ReactNode {
   const { decide, error } = useDecision(task.id);
   const [isWriting, setWriting] = useState(false);
   const accepted = task.findings.filter((finding) => finding.accepted);
-  const checkout = `shonin checkout ${task.id}`;
+  const isOpen = task.merge === null || task.merge.status === "refused";
   return (
     <section className="card task-attention" data-tone={tone} aria-label="Verdict">
       <div className="stack padded">
@@ -44,18 +45,25 @@ export function Done({ task }: { task: Task }): ReactNode {
         <p>
           <span className="muted">Branch</span> <code>{task.branch}</code>
         </p>
+        <Merge task={task} />
+        {isOpen && (
+          <div className="inline">
+            <Command text={`shonin pr ${task.id}`} label="Copy to open a pull request" />
+          </div>
+        )}
         <div className="inline">
-          <code className="command">{checkout}</code>
-          <CopyButton label="Copy command" text={checkout} />
+          <Command text={`shonin checkout ${task.id}`} label="Copy command" />
           <div className="inline further">
-            <button
-              type="button"
-              className="button"
-              aria-expanded={isWriting}
-              onClick={() => setWriting(!isWriting)}
-            >
-              Ask for more
-            </button>
+            {isOpen && (
+              <button
+                type="button"
+                className="button"
+                aria-expanded={isWriting}
+                onClick={() => setWriting(!isWriting)}
+              >
+                Ask for more
+              </button>
+            )}
             {tone === "verified" && (
               <button type="button" className="button" onClick={() => decide(() => client.recheck(task.id))}>
                 Recheck
@@ -64,7 +72,7 @@ export function Done({ task }: { task: Task }): ReactNode {
           </div>
         </div>
         <Problem error={error} />
-        {isWriting && <ReplyForm task={task} />}
+        {isWriting && isOpen && <ReplyForm task={task} />}
       </div>
     </section>
   );

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useCaller } from "../../../api/caller.ts";
 import { useProjects } from "../../../api/projects.ts";
 
-type Props = { task: Task; decision: "approve" | "accept"; children: ReactNode };
+type Props = { task: Task; decision: "approve" | "accept" | "merge"; children: ReactNode };
 
 /** The button for a decision, or why this person cannot make it. The server checks again. */
 export function IfAllowed({ task, decision, children }: Props): ReactNode {

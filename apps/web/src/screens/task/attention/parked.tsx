@@ -1,9 +1,11 @@
 import type { Parked as Park, Task } from "@shonin/core/api/task";
 import { parkAdvice } from "@shonin/core/task/advice";
+import { canTakeOver } from "@shonin/core/task/landing";
 import type { ReactNode } from "react";
 import { client } from "../../../api/client.ts";
 import { Markdown } from "../../../ui/markdown.tsx";
 import { Problem } from "../../../ui/problem.tsx";
+import { Command } from "../parts/command.tsx";
 import { Output, readable } from "../parts/output.tsx";
 import { useDecision } from "../use-decision.ts";
 import { Findings } from "./findings.tsx";
@@ -40,6 +42,11 @@ export function Parked({ task, parked }: { task: Task; parked: Park }): ReactNod
         )}
         <Problem error={error} />
         <ReplyForm task={task} />
+        {canTakeOver(task) && (
+          <div className="inline">
+            <Command text={`shonin attach ${task.id}`} label="Copy to take over" />
+          </div>
+        )}
       </div>
     </section>
   );

@@ -1,9 +1,11 @@
+import { describePayer } from "@shonin/core/accounts/wording";
 import type { Task } from "@shonin/core/api/task";
-import { describeCost } from "@shonin/core/task/advice";
+import { describeCost, describeLacks, isBudgetEnforced } from "@shonin/core/task/advice";
 import { isFinished } from "@shonin/core/task/states";
 import { firstLine, inert } from "@shonin/core/text/clean";
 import { plural } from "@shonin/core/verification/verdict";
 import type { ReactNode } from "react";
+import { Link } from "wouter";
 import { projectLabel, useProjects } from "../../../api/projects.ts";
 import { TaskBadge } from "../../../ui/task-badge.tsx";
 import { Ago } from "../../../ui/time.tsx";
@@ -34,22 +36,37 @@ export function Header({ task }: { task: Task }): ReactNode {
         <Fact name="Base">
           {base.ref} <code className="muted">{base.commit.slice(0, 7)}</code>
         </Fact>
+        {task.after && (
+          <Fact name="Builds on">
+            <Link href={`/tasks/${task.after}`}>task {task.after}</Link>
+          </Fact>
+        )}
+        {task.backlog && (
+          <Fact name="Backlog">
+            <code>{inert(task.backlog.file)}</code>{" "}
+            <span className="muted">{firstLine(task.backlog.text, 40)}</span>
+          </Fact>
+        )}
         <Fact name="Agent">
           {agent.name} {agent.version}
           {task.attempts > 0 && <span className="muted"> · {plural(task.attempts, "attempt")}</span>}
         </Fact>
+        {settings.account && <Fact name="Billed to">{describePayer(task)}</Fact>}
         <Fact name="Started">
           <Ago at={task.createdAt} /> <span className="muted">by {task.createdBy}</span>
         </Fact>
         <Fact name="Cost">
-          {describeCost(task)} <span className="muted">· ceiling ${settings.budgetUsd.toFixed(2)} </span>
-          {costUsd !== null && (
+          {describeCost(task)}{" "}
+          <span className="muted">
+            · {isBudgetEnforced(agent) ? `ceiling $${settings.budgetUsd.toFixed(2)}` : "no ceiling"}{" "}
+          </span>
+          {costUsd !== null && isBudgetEnforced(agent) && (
             <Meter label="Cost against the ceiling" value={costUsd} max={settings.budgetUsd} />
           )}
         </Fact>
       </dl>
       <Rail task={task} />
-      {[...new Set(task.notices)].map((notice) => (
+      {[...new Set([...task.notices, ...describeLacks(agent)])].map((notice) => (
         <p key={notice} className="callout">
           {notice}
         </p>

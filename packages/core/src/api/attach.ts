@@ -1,0 +1,15 @@
+import { z } from "zod";
+
+export const attachRequestSchema = z.strictObject({
+  host: z.string().max(255).describe("The caller's host name, which must be the daemon's."),
+});
+
+export const attachmentSchema = z
+  .object({
+    folder: z.string().describe("The agent's folder."),
+    argv: z.array(z.string()).nullable().describe("Opens the conversation. Null if there is none to open."),
+    env: z.record(z.string(), z.string()).describe("With `argv`, this holds the agent's login."),
+  })
+  .meta({ id: "Attachment" });
+
+export type Attachment = z.infer<typeof attachmentSchema>;

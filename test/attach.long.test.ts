@@ -1,0 +1,80 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { shoninBin, startInstall } from "./support/daemon.ts";
+import { needs } from "./support/needs.ts";
+import { plans, submit, sum } from "./support/scenario.ts";
+import { openTerminal } from "./support/terminal.ts";
+
+const question = "Should the sum add or multiply?";
+
+let install;
+beforeAll(async () => {
+  install = await startInstall();
+});
+afterAll(() => install.stop());
+
+/** What a person who has used `claude` before has answered already. */
+function skipOnboarding(folder) {
+  const path = join(install.env.CLAUDE_CONFIG_DIR, ".claude.json");
+  const answers = {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: [install.env.ANTHROPIC_API_KEY.slice(-20)], rejected: [] },
+    projects: { [folder]: { hasTrustDialogAccepted: true, allowedTools: [] } },
+  };
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), ...answers }));
+}
+
+describe.skipIf(!needs("tmux"))("attach", () => {
+  const attach = (id, env = {}) =>
+    openTerminal([process.execPath, shoninBin, "attach", id], {
+      cwd: install.folder,
+      env: { ...install.env, ...env },
+    });
+
+  test("opens the conversation in claude, and reply tests what the person left", async () => {
+    const task = await submit(install, [plans(), [{ text: question }]]);
+    await task.settled();
+    await expect(install.client.attach(task.id, hostname())).rejects.toThrow("no approved plan");
+    expect((await task.run()).parked.reason).toBe("question");
+
+    await expect(install.client.attach(task.id, "elsewhere")).rejects.toThrow("shonin checkout");
+    const relayed = await fetch(`${install.url}/v1/tasks/${task.id}/attach`, {
+      method: "POST",
+      headers: {
+        authorization: `Bearer ${install.token}`,
+        "content-type": "application/json",
+        "x-forwarded-for": "127.0.0.1",
+      },
+      body: JSON.stringify({ host: hostname() }),
+    });
+    expect(relayed.status).toBe(403);
+    expect((await install.cli(["attach", task.id])).stderr).toContain("needs a terminal");
+    expect(await task.events("taken_over")).toEqual([]);
+
+    const folder = join(install.home, "tasks", task.id, "agent");
+    skipOnboarding(folder);
+    const terminal = attach(task.id, { ANTHROPIC_API_KEY: "another-made-up-key" });
+    await terminal.shows(question);
+    terminal.press("!");
+    terminal.press("sed -i s/-/+/ sum.js");
+    await terminal.shows("sed -i");
+    terminal.type("");
+    await expect
+      .poll(() => readFileSync(join(folder, "sum.js"), "utf8"), { timeout: 40_000 })
+      .toBe(sum.fixed);
+    terminal.press("/exit");
+    await terminal.shows("/exit");
+    terminal.type("");
+    await terminal.shows("[exit 0]");
+    expect(terminal.screen()).toContain(`shonin reply ${task.id}`);
+
+    const turns = (await task.events("agent_started")).length;
+    expect((await install.cli(["reply", task.id])).exitCode).toBe(0);
+    const { verification, commit } = await task.settled();
+    expect(verification).toMatchObject({ kind: "server" });
+    expect(`${task.repo.git("show", `${commit}:sum.js`)}\n`).toBe(sum.fixed);
+    expect(await task.events("agent_started")).toHaveLength(turns);
+  });
+});
