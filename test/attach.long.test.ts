@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { hostname } from "node:os";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { claudeBin } from "./support/agents.ts";
 import { shoninBin, startInstall } from "./support/daemon.ts";
 import { needs } from "./support/needs.ts";
 import { plans, submit, sum } from "./support/scenario.ts";
@@ -9,11 +10,18 @@ import { openTerminal } from "./support/terminal.ts";
 
 const question = "Should the sum add or multiply?";
 
+const links = mkdtempSync(join(tmpdir(), "shonin-agent-"));
+const agentLink = join(links, "claude");
+
 let install;
 beforeAll(async () => {
-  install = await startInstall();
+  symlinkSync(claudeBin, agentLink);
+  install = await startInstall({ env: { SHONIN_CLAUDE_BIN: agentLink } });
 });
-afterAll(() => install.stop());
+afterAll(async () => {
+  await install.stop();
+  rmSync(links, { recursive: true });
+});
 
 /** What a person who has used `claude` before has answered already. */
 function skipOnboarding(folder) {
@@ -76,5 +84,16 @@ describe.skipIf(!needs("tmux"))("attach", () => {
     expect(verification).toMatchObject({ kind: "server" });
     expect(`${task.repo.git("show", `${commit}:sum.js`)}\n`).toBe(sum.fixed);
     expect(await task.events("agent_started")).toHaveLength(turns);
+  });
+
+  test("starts the person's shell where the agent cannot be opened", async () => {
+    const task = await submit(install, [plans(), [{ text: question }]]);
+    await task.run();
+    rmSync(agentLink);
+    const terminal = attach(task.id, { SHELL: "/bin/sh" });
+    await terminal.shows("this is your shell");
+    terminal.type("sed -i s/-/+/ sum.js; exit");
+    await terminal.shows("[exit 0]");
+    expect((await task.reply()).verification).toMatchObject({ kind: "server" });
   });
 });

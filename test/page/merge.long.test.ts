@@ -25,12 +25,12 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     await page.goto(`/tasks/${task.id}`);
     await press("Merge into main");
     expect((await task.get()).merge).toBeNull();
-    await press("Merge it unverified");
+    await press("Merge anyway");
     await verdict.getByText("Not merged into main").waitFor();
 
     task.repo.write({ "notes.txt": null });
     await press("Merge into main");
-    await press("Merge it unverified");
+    await press("Merge anyway");
     await verdict.getByText(`Merged ${commit.slice(0, 7)} into main`).waitFor();
     expect(task.repo.git("rev-parse", "main")).toBe(commit);
     expect(await verdict.getByRole("button", { name: /Merge|Ask for more/ }).count()).toBe(0);

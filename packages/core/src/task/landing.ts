@@ -7,7 +7,8 @@ export function describeMerge({ merge, state }: Pick<Task, "merge" | "state">): 
   if (merge === null || state === "cancelled") return null;
   const { status, target, message } = merge;
   if (status === "merged") return { label: "merged", sentence: message || `Merged into ${target}.` };
-  if (status === "refused") return { label: "not merged", sentence: `Not merged into ${target}. ${message}` };
+  if (status === "refused")
+    return { label: "not merged", sentence: `Not merged into ${target}:\n${message}` };
   const sentence =
     state === "done" ? `Merging into ${target}.` : `Merges into ${target} once it is done again.`;
   return { label: "merging", sentence };

@@ -11,7 +11,7 @@ export function Merge({ task }: { task: Task }): ReactNode {
   const status = task.merge?.status;
   return (
     <>
-      <p role="status" className={status === "refused" ? "callout" : "merge-status"}>
+      <p role="status" className={status === "refused" ? "callout verbatim" : "merge-status"}>
         {describeMerge(task)?.sentence}
       </p>
       {(status === undefined || status === "refused") && (
@@ -53,9 +53,9 @@ function MergeButton({ task }: { task: Task }): ReactNode {
       )}
       {isAsking && (
         <div className="callout inline">
-          <span>The server has not verified this work.</span>
+          <span>The server has no test result for this work.</span>
           <button type="button" className="button" onClick={() => merge(true)}>
-            Merge it unverified
+            Merge anyway
           </button>
         </div>
       )}
