@@ -20,6 +20,8 @@ export async function seed() {
       const repo = repoIn(install, files, { name }).path;
       projects[name] = (await install.client.createProject({ repo, settings: { testConcurrency: 3 } })).id;
     }
+    for (const name of ["agency", "client"])
+      await install.client.createAccount({ label: "work", folder: `/home/dev/.claude-${name}` });
     const tasks = {};
     const start = async (name) => {
       tasks[name] = await startStory(install, projects, stories[name]);

@@ -5,6 +5,8 @@ import { UsageError } from "./exit.ts";
 export type SettingsFlags = {
   test?: string | false;
   setup?: string | false;
+  agent?: string;
+  account?: string;
   model?: string;
   budget?: string;
   protect?: string[];
@@ -24,6 +26,8 @@ export function addSettingsFlags(command: Command, heading: string = "Settings, 
     .option("--report <path>", "A JUnit XML file that the tests write")
     .option("--baseline", "Run the tests on the base commit too (the default)")
     .option("--no-baseline", "Do not; vanished tests then go unnoticed")
+    .option("--agent <name>", "The agent CLI that does the work, such as codex")
+    .option("--account <name>", "The account to bill: an id, a label, or default")
     .option("--model <name>", "The agent's model")
     .option("--budget <dollars>", "The most that the task may cost")
     .option("--set <key=value>", "Any setting, such as memory=6G; can be repeated", collect);
@@ -43,12 +47,13 @@ async function readFlags(
   flags: SettingsFlags,
   schema: "settingsPatchSchema" | "projectSettingsSchema",
 ): Promise<ProjectSettings | undefined> {
-  const { test, setup, protect, report, baseline, model, budget, set = [] } = flags;
+  const { test, setup, protect, report, baseline, agent, account, model, budget, set = [] } = flags;
   if (test === "false") throw new UsageError("--test false would always fail. For no tests, use --no-test.");
   const given = new Map<string, unknown>();
   for (const assignment of set) assign(given, assignment);
   const budgetUsd = budget === undefined ? undefined : toNumber(budget.replace(/^\$/, ""));
-  for (const [key, value] of Object.entries({ test, setup, protect, report, baseline, model, budgetUsd })) {
+  const flagged = { test, setup, protect, report, baseline, agent, account, model, budgetUsd };
+  for (const [key, value] of Object.entries(flagged)) {
     if (value !== undefined) given.set(key, value);
   }
   if (given.size === 0) return undefined;

@@ -1,5 +1,23 @@
 CREATE SCHEMA "shonin";
 --> statement-breakpoint
+CREATE TABLE "shonin"."account_usage" (
+	"key" text PRIMARY KEY NOT NULL,
+	"limited_until" timestamp with time zone,
+	"limited_at" timestamp with time zone,
+	"windows" jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "shonin"."accounts" (
+	"id" text PRIMARY KEY NOT NULL,
+	"label" text NOT NULL,
+	"agent" text NOT NULL,
+	"folder" text,
+	"variables" jsonb NOT NULL,
+	"concurrency" integer NOT NULL,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"removed_at" timestamp with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "shonin"."artifacts" (
 	"task_id" text NOT NULL,
 	"id" text NOT NULL,
@@ -61,6 +79,15 @@ CREATE TABLE "shonin"."snapshots" (
 	CONSTRAINT "snapshots_task_id_commit_part_pk" PRIMARY KEY("task_id","commit","part")
 );
 --> statement-breakpoint
+CREATE TABLE "shonin"."spend" (
+	"task_id" text NOT NULL,
+	"account" text NOT NULL,
+	"project" text NOT NULL,
+	"cost_usd" double precision,
+	"equivalent_usd" double precision,
+	CONSTRAINT "spend_task_id_account_pk" PRIMARY KEY("task_id","account")
+);
+--> statement-breakpoint
 CREATE TABLE "shonin"."tasks" (
 	"id" text PRIMARY KEY NOT NULL,
 	"number" bigint GENERATED ALWAYS AS IDENTITY (sequence name "shonin"."tasks_number_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
@@ -69,6 +96,8 @@ CREATE TABLE "shonin"."tasks" (
 	"state" text NOT NULL,
 	"lease_token" integer,
 	"worker" text,
+	"waits_for" text,
+	"payer" text,
 	"queued_at" timestamp with time zone,
 	"not_before" timestamp with time zone,
 	"due_at" timestamp with time zone,
@@ -115,6 +144,7 @@ ALTER TABLE "shonin"."events" ADD CONSTRAINT "events_task_id_tasks_id_fk" FOREIG
 ALTER TABLE "shonin"."outbox" ADD CONSTRAINT "outbox_webhook_webhooks_id_fk" FOREIGN KEY ("webhook") REFERENCES "shonin"."webhooks"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."sessions" ADD CONSTRAINT "sessions_token_id_tokens_id_fk" FOREIGN KEY ("token_id") REFERENCES "shonin"."tokens"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."snapshots" ADD CONSTRAINT "snapshots_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "shonin"."spend" ADD CONSTRAINT "spend_task_id_tasks_id_fk" FOREIGN KEY ("task_id") REFERENCES "shonin"."tasks"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."tasks" ADD CONSTRAINT "tasks_project_projects_id_fk" FOREIGN KEY ("project") REFERENCES "shonin"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "shonin"."webhooks" ADD CONSTRAINT "webhooks_project_projects_id_fk" FOREIGN KEY ("project") REFERENCES "shonin"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "events_by_position" ON "shonin"."events" USING btree ("position") WHERE position is not null;--> statement-breakpoint
@@ -124,4 +154,5 @@ CREATE INDEX "tasks_by_state" ON "shonin"."tasks" USING btree ("state","number")
 CREATE INDEX "tasks_by_project" ON "shonin"."tasks" USING btree ("project","number");--> statement-breakpoint
 CREATE INDEX "tasks_due" ON "shonin"."tasks" USING btree ("due_at") WHERE due_at is not null;--> statement-breakpoint
 CREATE INDEX "tasks_queued" ON "shonin"."tasks" USING btree ("queued_at") WHERE queued_at is not null;--> statement-breakpoint
+CREATE INDEX "tasks_chained" ON "shonin"."tasks" USING btree ("waits_for") WHERE waits_for is not null;--> statement-breakpoint
 CREATE INDEX "tasks_leased" ON "shonin"."tasks" USING btree ("id") WHERE lease_token is not null;

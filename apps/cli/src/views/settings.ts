@@ -1,6 +1,8 @@
+import { describePayer } from "@shonin/core/accounts/wording";
 import type { DryRun } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
 import { describeContainment } from "@shonin/core/run/containment";
+import { describeLacks, isBudgetEnforced } from "@shonin/core/task/advice";
 import { dim, yellow } from "../terminal/style.ts";
 
 type Resolved = Pick<Task, "settings" | "sources">;
@@ -15,15 +17,18 @@ const sourceNames = {
 /** What a task runs and who pays for it, as rows of a table. */
 export function termsRows(terms: DryRun | Task): string[][] {
   const { base, settings, agent } = terms;
+  const payer = describePayer(terms);
   const unit = agent.billing === "subscription" ? " API equivalent, not billed" : "";
+  const budget = withSource(`$${settings.budgetUsd}${unit}`, terms, "budgetUsd");
   return [
     [dim("Base"), `${base.ref} at ${short(base.commit)}`],
     ...commandRows(terms),
-    [dim("Budget"), withSource(`$${settings.budgetUsd}${unit}`, terms, "budgetUsd")],
+    [dim("Budget"), isBudgetEnforced(agent) ? budget : yellow("not enforced")],
     [dim("Memory"), withSource(`${settings.memory} for each step`, terms, "memory")],
     ...containmentRows(terms),
     [dim("Agent"), [agentName(agent), settings.model].filter(Boolean).join(", model ")],
-    ...(agent.login === null ? [] : [[dim("Billed to"), agent.login]]),
+    ...describeLacks(agent).map((lack) => ["", yellow(lack)]),
+    ...(payer === null ? [] : [[dim("Billed to"), payer]]),
   ];
 }
 

@@ -13,6 +13,7 @@ import type { Person } from "@shonin/core/people/roles";
 import { whyNotSet } from "@shonin/core/people/settings";
 import type { Decision } from "@shonin/core/task/commands";
 import { presentTask } from "@shonin/core/task/record";
+import { changeAccount } from "../accounts/choose.ts";
 import type { Services } from "../services.ts";
 import { findProject } from "../store/projects.ts";
 import { findTask } from "../store/tasks.ts";
@@ -30,7 +31,11 @@ export function decisionRoutes(app: App, { db, dispatcher }: Services): void {
     const project = await findProject(db, task.project);
     forbid(whyNotDecide(person, decision.type, task, project.settings));
     if ("settings" in decision) forbid(whyNotSet(person, decision.settings, task.settings));
-    return presentTask(await dispatcher.dispatch(task.id, decision));
+    const settings =
+      "settings" in decision &&
+      decision.settings &&
+      (await changeAccount(db, decision.settings, task.settings));
+    return presentTask(await dispatcher.dispatch(task.id, { ...decision, ...(settings && { settings }) }));
   }
 
   app.post(

@@ -3,11 +3,12 @@ import type { Person } from "@shonin/core/people/roles";
 import { mayChooseCommands, whyNotBase, whyNotSet } from "@shonin/core/people/settings";
 import { detectionFiles, detectSettings } from "@shonin/core/project/detect";
 import { resolveSettings } from "@shonin/core/project/resolve";
-import { projectOnlyKeys, type SettingsPatch } from "@shonin/core/project/settings";
+import type { SettingsPatch } from "@shonin/core/project/settings";
 import { parseSettingsFile } from "@shonin/core/project/settings-file";
 import { toolchainVariables } from "@shonin/core/run/environment";
 import { secretsInVariable } from "@shonin/core/secrets/variables";
 import type { Created } from "@shonin/core/task/begin";
+import { chooseAccount } from "../accounts/choose.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { notices } from "../git/notices.ts";
 import { pinName } from "../repositories.ts";
@@ -17,7 +18,7 @@ import { HttpProblem } from "./problems.ts";
 import { forbid } from "./roles.ts";
 
 export type Intake = {
-  facts: Omit<Created, "type" | "prompt" | "by">;
+  facts: Omit<Created, "type" | "prompt" | "by" | "after" | "backlog">;
   /** For the task's steps, and for no event or answer. */
   environment: Record<string, string>;
 };
@@ -34,10 +35,7 @@ export async function resolveTask(
   const mirror = repositories.mirrorOf(project.repo);
   await mirror.fetch();
   const base = await mirror.resolveBase(request.base);
-  const { env: projectSecrets, ...rest } = project.settings;
-  const record = Object.fromEntries(
-    Object.entries(rest).filter(([key]) => !projectOnlyKeys.some((name) => name === key)),
-  );
+  const { env: projectSecrets, ...record } = project.settings;
   const layers = { project: record, ...(await readLayers(mirror, base.commit)) };
 
   const offered = resolveSettings(layers).settings;
@@ -47,7 +45,10 @@ export async function resolveTask(
     forbid(whyNotBase(person, offered, resolveSettings({ project: record, ...usual }).settings));
   }
 
-  const { settings, sources } = resolveSettings({ ...layers, task: request.settings });
+  const { settings, sources } = await chooseAccount(
+    db,
+    resolveSettings({ ...layers, task: request.settings }),
+  );
   const [baseNotices] = await Promise.all([
     notices(mirror, base.commit),
     mirror.pin(pinName(base.commit), base.commit),

@@ -9,6 +9,7 @@ import {
 import { type Project, pageOf, projectSchema } from "@shonin/core/api/responses";
 import { defaultSettings, type ProjectSettings, projectOnlyKeys } from "@shonin/core/project/settings";
 import { withoutCredentials } from "@shonin/core/secrets/urls";
+import { changeAccount } from "../accounts/choose.ts";
 import type { Services } from "../services.ts";
 import { newId } from "../store/ids.ts";
 import { findProject, insertProject, listProjects, updateProject } from "../store/projects.ts";
@@ -32,7 +33,7 @@ export function projectRoutes(app: App, { db, repositories }: Services): void {
         throw new HttpProblem(400, `repo must be an absolute path or a git URL; got "${repo}".`);
       }
       await repositories.mirrorOf(repo).fetch();
-      const project = { id: newId(), name, repo, settings };
+      const project = { id: newId(), name, repo, settings: await changeAccount(db, settings, {}) };
       await insertProject(db, project);
       return reply.code(201).send(presentProject(project));
     },
@@ -70,11 +71,16 @@ export function projectRoutes(app: App, { db, repositories }: Services): void {
       },
     },
     async ({ params, body }) => {
-      const { id } = await findProject(db, params.id);
+      const { id, settings: saved } = await findProject(db, params.id);
+      const settings = await changeAccount(
+        db,
+        body.settings ?? {},
+        mergeSettings(saved, { unset: body.unset }),
+      );
       const change = (project: Project): Project => ({
         ...project,
         name: body.name ?? project.name,
-        settings: mergeSettings(project.settings, body),
+        settings: mergeSettings(project.settings, { ...body, settings }),
       });
       return presentProject(await updateProject(db, id, change));
     },

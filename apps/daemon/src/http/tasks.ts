@@ -1,19 +1,24 @@
 import { createHash } from "node:crypto";
-import { type CreateTask, createTaskSchema, idSchema, tasksQuerySchema } from "@shonin/core/api/requests";
+import { nameAccount } from "@shonin/core/accounts/wording";
+import { createTaskSchema, idSchema, tasksQuerySchema } from "@shonin/core/api/requests";
 import { dryRunSchema, pageOf } from "@shonin/core/api/responses";
 import { taskSchema } from "@shonin/core/api/task";
-import type { Person } from "@shonin/core/people/roles";
+import type { Settings } from "@shonin/core/project/settings";
 import type { Containment } from "@shonin/core/run/containment";
 import { inheritedVariables } from "@shonin/core/run/environment";
-import { presentTask, type TaskRecord } from "@shonin/core/task/record";
+import { presentTask } from "@shonin/core/task/record";
 import { z } from "zod";
+import { openAgent } from "../accounts/agent.ts";
+import type { AgentIdentity } from "../agents/agent.ts";
+import { knownLacks } from "../agents/registry.ts";
 import type { Services } from "../services.ts";
-import { insertTask, type NewTask } from "../store/commands.ts";
+import { findAccount } from "../store/accounts.ts";
 import { findProject } from "../store/projects.ts";
-import { findByIdempotencyKey, findTask, listTasks } from "../store/tasks.ts";
+import { findTask, listTasks } from "../store/tasks.ts";
 import type { App } from "./app.ts";
 import { resolveTask } from "./intake.ts";
 import { HttpProblem } from "./problems.ts";
+import { submit } from "./submit.ts";
 import { agentOfWorkers } from "./worker-agent.ts";
 
 const headers = z.object({
@@ -26,7 +31,7 @@ const headers = z.object({
 });
 
 export function taskRoutes(app: App, services: Services, containment: Containment | null): void {
-  const { db, agent, env } = services;
+  const { db, env } = services;
 
   app.post(
     "/v1/tasks",
@@ -37,7 +42,7 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
     async ({ body, headers: { "idempotency-key": key }, caller }, reply) => {
       const requestHash = createHash("sha256").update(JSON.stringify(body)).digest("hex");
       const idempotency = key === undefined ? null : { key: `${caller.name} ${key}`, requestHash };
-      return reply.code(201).send(presentTask(await submit(services, body, caller, idempotency)));
+      return reply.code(201).send(presentTask(await submit(services, body, caller, { idempotency })));
     },
   );
 
@@ -57,8 +62,11 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
         ...facts,
         containment,
         agent: containment
-          ? await agent.identify({ ...inheritedVariables(env), ...environment, ...facts.settings.env })
-          : await agentOfWorkers(services),
+          ? await (await openAgent(services, facts.settings)).identify(
+              { ...inheritedVariables(env), ...environment, ...facts.settings.env },
+              facts.settings,
+            )
+          : await agentElsewhere(services, facts.settings),
       };
     },
   );
@@ -93,25 +101,12 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
   );
 }
 
-async function submit(
-  services: Services,
-  request: CreateTask,
-  person: Person,
-  idempotency: NewTask["idempotency"],
-): Promise<TaskRecord> {
-  const earlier = idempotency && (await findByIdempotencyKey(services.db, idempotency.key));
-  if (earlier) {
-    if (earlier.requestHash === idempotency.requestHash) return earlier.task;
-    throw new HttpProblem(
-      422,
-      `That Idempotency-Key made task ${earlier.task.id} from another request. Use a new key.`,
-    );
-  }
-
-  const { facts, environment } = await resolveTask(services, request, person);
-  const created = { type: "created", prompt: request.prompt, ...facts, by: person.name } as const;
-  const task = await insertTask(services.db, { created, environment, idempotency });
-  if (!task) return submit(services, request, person, idempotency);
-  void services.dispatcher.enqueue(task);
-  return task;
+/** Workers report on their default login only, so a named account is first tried by the task's own step. */
+async function agentElsewhere(services: Services, { agent, account }: Settings): Promise<AgentIdentity> {
+  const identity = await agentOfWorkers(services);
+  if (account === null && identity.name === agent) return identity;
+  const login = account
+    ? `account ${nameAccount(await findAccount(services.db, account))}`
+    : "a worker's login";
+  return { name: agent, version: null, login, billing: "unknown", lacks: knownLacks[agent], problem: null };
 }

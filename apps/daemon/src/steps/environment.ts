@@ -5,6 +5,7 @@ import type { TaskRecord } from "@shonin/core/task/record";
 import { createRedactor, type Redactor } from "@shonin/core/text/redact";
 import { ownSecrets } from "../own-secrets.ts";
 import type { Services } from "../services.ts";
+import { listAccounts } from "../store/accounts.ts";
 import { findProject } from "../store/projects.ts";
 import { readEnvironment } from "../store/tasks.ts";
 import { copiedSecrets } from "./copied-secrets.ts";
@@ -30,6 +31,11 @@ export async function environmentOf(
     secretsInVariables(toolchain),
     secretsInVariables(task.settings.env),
     secretsInText(repo),
+    (await listAccounts(db)).flatMap(({ id, variables }) =>
+      id === task.settings.account
+        ? Object.values(variables).flatMap(secretsInValue)
+        : secretsInVariables(variables),
+    ),
     await copiedSecrets(
       folders.filter((folder) => typeof folder === "string"),
       task.settings.copy,

@@ -3,6 +3,7 @@ import { limitsFor } from "@shonin/core/project/units";
 import type { Report, StepResult } from "@shonin/core/task/commands";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Step } from "@shonin/core/task/states";
+import { openAgent } from "../accounts/agent.ts";
 import { maskedError } from "../logger.ts";
 import type { Services } from "../services.ts";
 import { readArtifact, saveArtifact } from "../store/artifacts.ts";
@@ -36,7 +37,7 @@ export async function runStep(
   claimed: TaskRecord,
   lease: Lease,
 ): Promise<void> {
-  const { db, dispatcher, agent, log } = services;
+  const { db, dispatcher, log } = services;
   const { token, signal, read, write } = lease;
   let task = claimed;
   const root = join(bench.folders, task.id);
@@ -61,7 +62,7 @@ export async function runStep(
       },
       tools,
       testSlots,
-      agent,
+      agent: await read(() => openAgent(services, task.settings)),
       report,
       admit: () => bench.admission.admit(limitsFor(task.settings, "test").memoryBytes),
       saveBundle: (commit, bundle) => write(() => saveBundle(db, task.id, commit, bundle)),

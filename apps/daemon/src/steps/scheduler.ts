@@ -1,9 +1,11 @@
 import { EventEmitter, once } from "node:events";
+import { accountKey } from "@shonin/core/accounts/key";
 import { limitsFor } from "@shonin/core/project/units";
 import { Refusal } from "@shonin/core/task/commands";
 import type { TaskRecord } from "@shonin/core/task/record";
 import { agentSteps } from "@shonin/core/task/states";
 import type { Services } from "../services.ts";
+import { readLimit } from "../store/account-usage.ts";
 import { claimStep, pickTask } from "../store/claims.ts";
 import type { Bench } from "./bench.ts";
 import type { Leases } from "./leases.ts";
@@ -24,7 +26,7 @@ export function createScheduler(
   leases: Leases,
   concurrency: number,
 ): Scheduler {
-  const { db, log } = services;
+  const { db, dispatcher, log } = services;
   // A step that lost its lease stays here while it stops its processes, which keeps its folders to itself.
   const running = new Map<string, Promise<void>>();
   const room = new EventEmitter();
@@ -53,29 +55,35 @@ export function createScheduler(
       const task = await pickTask(db, bench.id, [...running.keys(), ...tried]);
       if (!task || isDraining) return "idle";
       tried.push(task.id);
+      const limitedUntil = await readLimit(db, accountKey(task.settings));
       // A test run is admitted once it has its test slot, so that waiting for one keeps nobody else out.
       const returnMemory = agentSteps.includes(task.machine.step)
         ? bench.admission.admitNow(limitsFor(task.settings, "agent").memoryBytes)
         : () => {};
       if (!returnMemory) break;
-      await start(task, returnMemory);
+      await start(task, returnMemory, limitedUntil);
     }
     return "full";
   }
 
-  async function start({ id, machine: { ticket } }: TaskRecord, returnMemory: () => void): Promise<void> {
+  async function start(
+    { id, machine: { ticket } }: TaskRecord,
+    returnMemory: () => void,
+    limitedUntil?: string,
+  ): Promise<void> {
     const lease = leases.open(id, ticket);
     const release = (): void => {
       leases.close(id);
       returnMemory();
     };
-    const task = await claimStep(db, id, { type: "claim", ticket, worker: bench.id }).catch(
+    const task = await claimStep(db, id, { type: "claim", ticket, worker: bench.id, limitedUntil }).catch(
       (error: unknown) => {
         if (error instanceof Refusal) return null;
         release();
         throw error;
       },
     );
+    if (task?.waiting?.for === "rate_limit") void dispatcher.enqueue(task);
     if (!task?.machine.lease) return release();
 
     leases.confirm(id);

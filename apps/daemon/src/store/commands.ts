@@ -1,3 +1,4 @@
+import { accountKey } from "@shonin/core/accounts/key";
 import type { Change, LifecycleEvent } from "@shonin/core/api/events";
 import { begin, type Created } from "@shonin/core/task/begin";
 import { awaitsTask } from "@shonin/core/task/chain";
@@ -7,6 +8,7 @@ import { decide } from "@shonin/core/task/decide";
 import { evolve } from "@shonin/core/task/evolve";
 import { nextStep } from "@shonin/core/task/next-step";
 import type { TaskRecord } from "@shonin/core/task/record";
+import { agentSteps } from "@shonin/core/task/states";
 import { wellFormed } from "@shonin/core/text/clean";
 import { eq } from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
@@ -15,6 +17,7 @@ import { newId } from "./ids.ts";
 import { appendLifecycle } from "./log.ts";
 import { fillOutbox } from "./outbox.ts";
 import { tasks } from "./schema.ts";
+import { recordSpend } from "./spend.ts";
 
 export type NewTask = {
   created: Created;
@@ -67,6 +70,7 @@ export function applyCommand(
     if (events.length === 0) return task;
     await precondition?.(tx, row.record);
     await tx.update(tasks).set(columnsOf(task)).where(eq(tasks.id, taskId));
+    await recordSpend(tx, row.record, task, events);
     await fillOutbox(tx, task, events);
     await appendLifecycle(tx, taskId, events);
     return task;
@@ -92,7 +96,16 @@ function columnsOf(
   task: TaskRecord,
 ): Pick<
   typeof tasks.$inferInsert,
-  "record" | "state" | "leaseToken" | "worker" | "waitsFor" | "queuedAt" | "notBefore" | "dueAt" | "lastSeq"
+  | "record"
+  | "state"
+  | "leaseToken"
+  | "worker"
+  | "payer"
+  | "waitsFor"
+  | "queuedAt"
+  | "notBefore"
+  | "dueAt"
+  | "lastSeq"
 > {
   const next = nextStep(task);
   const due = nextChecks(task).length > 0 ? task.updatedAt : next && (next.notBefore ?? task.updatedAt);
@@ -101,6 +114,7 @@ function columnsOf(
     state: task.state,
     leaseToken: task.machine.lease?.token ?? null,
     worker: task.machine.worker,
+    payer: agentSteps.includes(task.machine.step) ? accountKey(task.settings) : null,
     waitsFor: awaitsTask(task) ? task.after : null,
     queuedAt: next && new Date(task.updatedAt),
     notBefore: next?.notBefore ? new Date(next.notBefore) : null,

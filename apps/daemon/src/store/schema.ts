@@ -1,3 +1,5 @@
+import type { AccountAgent } from "@shonin/core/accounts/agents";
+import type { RateWindow } from "@shonin/core/api/accounts";
 import type { Delivery, Webhook } from "@shonin/core/api/webhooks";
 import type { Role } from "@shonin/core/people/roles";
 import type { ProjectSettings } from "@shonin/core/project/settings";
@@ -8,6 +10,7 @@ import { sql } from "drizzle-orm";
 import {
   bigint,
   customType,
+  doublePrecision,
   index,
   integer,
   jsonb,
@@ -50,6 +53,10 @@ export const tasks = shonin.table(
     state: text("state").$type<State>().notNull(),
     leaseToken: integer("lease_token"),
     worker: text("worker"),
+    /** The task whose end it waits for. */
+    waitsFor: text("waits_for"),
+    /** The key of its account, while its step is one that runs the agent. */
+    payer: text("payer"),
     /** Since when a step has waited for a worker. */
     queuedAt: moment("queued_at"),
     notBefore: moment("not_before"),
@@ -69,6 +76,7 @@ export const tasks = shonin.table(
     index("tasks_by_project").on(table.project, table.number),
     index("tasks_due").on(table.dueAt).where(sql`due_at is not null`),
     index("tasks_queued").on(table.queuedAt).where(sql`queued_at is not null`),
+    index("tasks_chained").on(table.waitsFor).where(sql`waits_for is not null`),
     index("tasks_leased").on(table.id).where(sql`lease_token is not null`),
   ],
 );
@@ -133,6 +141,41 @@ export const baselines = shonin.table("baselines", {
   claimedAt: moment("claimed_at").notNull().defaultNow(),
   result: jsonb("result").$type<StoredBaseline>(),
 });
+
+export const accounts = shonin.table("accounts", {
+  id: text("id").primaryKey(),
+  label: text("label").notNull(),
+  agent: text("agent").$type<AccountAgent>().notNull(),
+  folder: text("folder"),
+  /** The agent needs them as they are. No event or answer holds their values. */
+  variables: jsonb("variables").$type<Record<string, string>>().notNull(),
+  concurrency: integer("concurrency").notNull(),
+  createdAt: moment("created_at").notNull().defaultNow(),
+  removedAt: moment("removed_at"),
+});
+
+/** What agents last said of an account's limits. Default accounts have a key here, and no row above. */
+export const accountUsage = shonin.table("account_usage", {
+  key: text("key").primaryKey(),
+  limitedUntil: moment("limited_until"),
+  limitedAt: moment("limited_at"),
+  windows: jsonb("windows").$type<Record<string, RateWindow>>().notNull(),
+});
+
+/** What a task has cost under each account that it ran on. Null is a cost that was never reported. */
+export const spend = shonin.table(
+  "spend",
+  {
+    taskId: text("task_id")
+      .notNull()
+      .references(() => tasks.id),
+    account: text("account").notNull(),
+    project: text("project").notNull(),
+    costUsd: doublePrecision("cost_usd"),
+    equivalentUsd: doublePrecision("equivalent_usd"),
+  },
+  (table) => [primaryKey({ columns: [table.taskId, table.account] })],
+);
 
 export const tokens = shonin.table("tokens", {
   id: text("id").primaryKey(),

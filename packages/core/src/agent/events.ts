@@ -1,3 +1,5 @@
+import type { RateWindow } from "../api/accounts.ts";
+
 /** What any agent CLI can say while it works. These become the task's transcript, and never drive its state. */
 export type AgentEvent =
   | { type: "agent_session"; model: string | null; credentials: string | null }
@@ -27,4 +29,6 @@ export type AgentFailure =
 export type TurnResult = {
   /** Dollars that the whole conversation has cost so far, or null where the agent did not say. */
   conversationCostUsd: number | null;
+  /** The account's rate-limit windows, where the agent reported any. */
+  windows?: RateWindow[];
 } & ({ finalMessage: string } | { failure: AgentFailure });

@@ -135,6 +135,10 @@ export function choice<const Value extends string>(key: string, values: readonly
   return z.literal(values, mustBe(key, values.length > 1 ? `one of ${names}` : names));
 }
 
+export function accountName(key: string): Field<string> {
+  return text(key, mustBe(key, 'the id or label of an account, such as "work"'));
+}
+
 /** The name becomes an argument of the agent CLI, which would read a leading "-" as an option. */
 export function modelName(key: string): Field<string> {
   const wording = mustBe(key, 'a model name such as "sonnet", with no spaces and no "-" first');

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { efforts } from "./effort.ts";
 import {
+  accountName,
   choice,
   command,
   commandPrefixes,
@@ -35,7 +36,13 @@ const shape = {
   agentTimeout: duration("agentTimeout").describe("Time limit for an agent step, such as `60m`."),
   maxAttempts: count("maxAttempts").describe("Implement-and-test rounds before a task parks as stalled."),
   budgetUsd: dollars("budgetUsd").describe("Ceiling in US dollars for a task, over all its steps."),
-  agent: choice("agent", ["claude"]).describe("The agent CLI that does the work."),
+  agent: choice("agent", ["claude", "codex", "gemini", "acp"]).describe("The agent CLI that does the work."),
+  agentCommand: command("agentCommand", "opencode acp").describe(
+    "Shell command that starts an Agent Client Protocol agent, when `agent` is `acp`.",
+  ),
+  account: accountName("account")
+    .nullable()
+    .describe("The id or label of the account that is billed. Null is the daemon's own login."),
   model: modelName("model").nullable().describe("The agent's model. Null leaves it to the agent CLI."),
   effort: choice("effort", efforts)
     .nullable()

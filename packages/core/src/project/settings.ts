@@ -11,7 +11,10 @@ export type Settings = {
   agentTimeout: string;
   maxAttempts: number;
   budgetUsd: number;
-  agent: "claude";
+  agent: "claude" | "codex" | "gemini" | "acp";
+  agentCommand: string | false;
+  /** An id, once it is a task's. Null is the default account. */
+  account: string | null;
   model: string | null;
   effort: string | null;
   planModel: string | null;
@@ -52,6 +55,8 @@ export const defaultSettings: Settings = {
   maxAttempts: 10,
   budgetUsd: 10,
   agent: "claude",
+  agentCommand: false,
+  account: null,
   model: null,
   effort: null,
   planModel: null,

@@ -23,6 +23,11 @@ const entries: { [Key in keyof Settings]: Entry<Key> } = {
   maxAttempts: { note: "Implement-and-test rounds before a task parks as stalled." },
   budgetUsd: { note: "Ceiling in US dollars for a task, over all its steps." },
   agent: { note: "The agent CLI that does the work." },
+  agentCommand: {
+    note: 'With agent = "acp", starts an Agent Client Protocol agent.',
+    example: "opencode acp",
+  },
+  account: { note: "The id or label of the account that is billed.", example: "work" },
   model: { note: "The model, in place of the agent CLI's own choice.", example: "sonnet" },
   effort: { note: "The effort: low, medium, high, xhigh or max.", example: "medium" },
   planModel: { note: "Another model for planning.", example: "opus" },

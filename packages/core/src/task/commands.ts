@@ -20,7 +20,8 @@ export type Decision = { by: string } & (
   | { type: "cancel" }
 );
 
-export type Claim = { type: "claim"; ticket: number; worker: string };
+/** `limitedUntil` is set while the task's account is at a usage limit. */
+export type Claim = { type: "claim"; ticket: number; worker: string; limitedUntil?: string };
 
 export type Move = { type: "move"; from: string };
 

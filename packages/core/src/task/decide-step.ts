@@ -21,7 +21,7 @@ const senders: Partial<Record<Report["type"], Step[]>> = {
   deliver: ["deliver"],
 };
 
-export function decideClaim(task: TaskRecord, { ticket, worker }: Claim): Change[] {
+export function decideClaim(task: TaskRecord, { ticket, worker, limitedUntil }: Claim): Change[] {
   const next = nextStep(task);
   if (next?.ticket !== ticket) throw new Refusal(`Task ${task.id} has moved on from that step.`);
   if (worker !== (task.machine.worker ?? worker))
@@ -31,6 +31,8 @@ export function decideClaim(task: TaskRecord, { ticket, worker }: Claim): Change
     return [{ type: "parked", ...budgetSpent(task) }];
   const obstacle = baselineObstacle(task);
   if (obstacle) return [{ type: "parked", ...obstacle }];
+  if (costsMoney && limitedUntil && task.machine.wokenTicket !== ticket)
+    return [{ type: "waiting_began", for: "rate_limit", until: limitedUntil }];
   return [{ type: "step_started", step: next.step, token: ticket, worker }];
 }
 

@@ -1,3 +1,4 @@
+import { accountKey } from "../accounts/key.ts";
 import type { Change, Stamp } from "../api/events.ts";
 import type { Parked } from "../api/task.ts";
 import { patchSettings } from "../project/resolve.ts";
@@ -93,7 +94,16 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       // Under other commands or limits, a pass after a failure is no sign of flakiness.
       const failedTrees = baselineKeys.some((key) => key in event.settings) ? {} : machine.failedTrees;
       const sources = { ...task.sources, ...Object.fromEntries(changed) };
-      return { settings, sources, verification: null, machine: { step, checked: null, failedTrees } };
+      const isSameLogin = accountKey(settings) === accountKey(task.settings);
+      // A conversation is kept in its login's folder, in its agent's own format.
+      const conversation = isSameLogin ? machine.conversation : null;
+      return {
+        agent: isSameLogin ? task.agent : { ...task.agent, login: null },
+        settings,
+        sources,
+        verification: null,
+        machine: { step, checked: null, failedTrees, conversation },
+      };
     }
 
     case "snapshot_taken": {
@@ -159,10 +169,11 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       const step = stepAfterReply(task);
       const notes = [...machine.notes, ...replyNotes(task, event.text)];
       const voided = step === "deliver" ? {} : voidEvidence(task);
+      const woken = task.waiting?.for === "rate_limit" && { wokenTicket: machine.ticket + 1 };
       const checked = step === "deliver" ? machine.checked : null;
       return {
         ...voided,
-        ...queue(task, step, { ...voided.machine, notes, checked, spent: nothingSpent }),
+        ...queue(task, step, { ...voided.machine, notes, checked, spent: nothingSpent, ...woken }),
         verification: null,
         branch: null,
         merge: task.merge?.status === "pending" ? task.merge : null,
@@ -173,7 +184,8 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       const waiting = { for: event.for, until: event.until };
       // A test slot frees up soon. A rate limit can last for days, so no worker is held through one.
       if (event.for === "test_slot") return { waiting };
-      return { ...queue(task, machine.step, { interruption: "released" }), waiting };
+      const interruption = machine.lease ? "released" : machine.interruption;
+      return { ...queue(task, machine.step, { interruption }), waiting };
     }
     case "waiting_ended":
       return { waiting: null };

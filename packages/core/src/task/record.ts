@@ -11,6 +11,8 @@ export type Machine = {
   step: Step;
   /** Rises whenever a step has to be queued, so that each gets a job id of its own. */
   ticket: number;
+  /** The ticket that a reply let past its account's usage limit. */
+  wokenTicket?: number;
   /** The token is the ticket that was claimed. Every write of the step carries it. */
   lease: { token: number; worker: string } | null;
   /** Who has the task's folders, and so takes its steps. */

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { MACHINE, pick } from "../variables.ts";
 
 export type Environment = Readonly<Record<string, string>>;
 
@@ -9,8 +10,6 @@ const ACCOUNT =
   /^(ANTHROPIC_.*|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(OAUTH_(REFRESH_)?TOKEN|OAUTH_SCOPES|USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)|SKIP_\w+_AUTH|CLIENT_(CERT|KEY|KEY_PASSPHRASE)))$/;
 const TUNING =
   /^(CLAUDE_CODE_((DISABLE|ENABLE|MAX)_\w+|API_KEY_HELPER_TTL_MS|CERT_STORE|EFFORT_LEVEL|EXTRA_BODY|PROXY_\w+|SHELL|SUBAGENT_MODEL|TMPDIR)|DISABLE_(AUTOUPDATER|UPDATES|TELEMETRY|ERROR_REPORTING|COST_WARNINGS|(AUTO_)?COMPACT|INTERLEAVED_THINKING|PROMPT_CACHING\w*|\w+_COMMAND)|DO_NOT_TRACK|API_TIMEOUT_MS|MAX_THINKING_TOKENS|MAX_MCP_OUTPUT_TOKENS|MCP_(TOOL_)?TIMEOUT|ENABLE_TOOL_SEARCH|USE_BUILTIN_RIPGREP)$/;
-const MACHINE =
-  /^(HOME|USER|PATH|(HTTPS?|NO)_PROXY|(https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/;
 
 /** A cloud's credentials open far more than a model, so they go along only when the model is served there. */
 const CLOUDS: [isChosen: RegExp, variables: RegExp][] = [
@@ -23,11 +22,18 @@ const CLOUDS: [isChosen: RegExp, variables: RegExp][] = [
 export function agentEnvironment(daemonEnv: NodeJS.ProcessEnv, stepEnv: Environment): Environment {
   const switches = Object.keys(daemonEnv).filter((name) => /^(1|true|yes|on)$/i.test(daemonEnv[name] ?? ""));
   const clouds = CLOUDS.filter(([isChosen]) => switches.some((name) => isChosen.test(name)));
+  const { SHONIN_ACCOUNT: account, SHONIN_ACCOUNT_VARIABLES: listed = "" } = daemonEnv;
+  const named = account ? ["SHONIN_ACCOUNT", ...listed.split(",")] : [];
   return {
     ...pick(daemonEnv, (name) => MACHINE.test(name) || TUNING.test(name)),
     ...pick(stepEnv, (name) => TUNING.test(name) || !/^(ANTHROPIC_|CLAUDE)/.test(name)),
     ...pick(daemonEnv, (name) => ACCOUNT.test(name) || clouds.some(([, variables]) => variables.test(name))),
+    ...pick(daemonEnv, (name) => named.includes(name)),
   };
+}
+
+export function isClaudeLogin(name: string): boolean {
+  return ACCOUNT.test(name);
 }
 
 export function configFolder(env: Environment): string {
@@ -41,16 +47,10 @@ export function credentialVariable(env: Environment): string | undefined {
 
 export function loginAdvice(env: Environment): string {
   const variable = credentialVariable(env);
+  const account = env.SHONIN_ACCOUNT;
+  if (variable && account) return `Correct it with \`shonin account set ${account} --variable ${variable}\`.`;
   if (variable) return `Correct or unset ${variable} in the daemon's environment, and restart the daemon.`;
   const folder = configFolder(env);
   const prefix = env.CLAUDE_CONFIG_DIR ? `CLAUDE_CONFIG_DIR='${folder.replaceAll("'", "'\\''")}' ` : "";
-  return `The default account's login belongs in ${folder}. Run \`${prefix}claude auth login\`.`;
-}
-
-function pick(env: NodeJS.ProcessEnv, isWanted: (name: string) => boolean): Environment {
-  return Object.fromEntries(
-    Object.entries(env).filter(
-      (entry): entry is [string, string] => entry[1] !== undefined && isWanted(entry[0]),
-    ),
-  );
+  return `${account ? "Its" : "The default account's"} login belongs in ${folder}. Run \`${prefix}claude auth login\`.`;
 }

@@ -1,8 +1,6 @@
 import { parseJson } from "@shonin/core/text/json";
 import { z } from "zod";
 
-export const MAX_LINE_BYTES = 32 * 1024 * 1024;
-
 /** A field that one version of the CLI lacks, or words in another way, must not cost the whole line. */
 const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>
   schema.optional().catch(undefined);
@@ -64,9 +62,18 @@ const system = z.discriminatedUnion("subtype", [
   z.object({ type: z.literal("system"), subtype: z.literal(["permission_denied", "ui_invalidate"]) }),
 ]);
 
+const rateWindow = z.object({
+  resetsAt: maybe(z.number().min(0).max(1e11)),
+  utilization: maybe(z.number().min(0)),
+});
+
 const rateLimit = z.object({
   type: z.literal("rate_limit_event"),
-  rate_limit_info: z.object({ status: z.string(), resetsAt: maybe(z.number().min(0).max(1e11)) }),
+  rate_limit_info: rateWindow.extend({
+    status: z.string(),
+    rateLimitType: maybe(z.string().max(100)),
+    unifiedWindows: maybe(z.record(z.string().max(100), rateWindow)),
+  }),
 });
 
 const result = z.object({
@@ -90,6 +97,7 @@ const message = z.discriminatedUnion("type", [assistant, user, system, rateLimit
 export type AssistantMessage = z.infer<typeof assistant>;
 export type UserMessage = z.infer<typeof user>;
 export type SystemMessage = z.infer<typeof system>;
+export type RateLimitInfo = z.infer<typeof rateLimit>["rate_limit_info"];
 export type ResultMessage = z.infer<typeof result>;
 
 /** One line of `--output-format stream-json`, or undefined for a line that this version does not know. */

@@ -1,34 +1,25 @@
 import type { AgentFailure, TurnResult } from "@shonin/core/agent/events";
 import { formatDuration } from "@shonin/core/project/units";
-import { diagnose } from "@shonin/core/run/diagnose";
-import type { RunResult } from "@shonin/core/run/result";
 import type { Turn } from "../agent.ts";
+import { failureOfRun, type Supervised } from "../supervise.ts";
 import { loginAdvice } from "./environment.ts";
 import type { ResultMessage } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
-/** `silentMs` is set when the CLI was stopped for saying nothing that long. */
-export type Finished = { turn: Turn; stream: Stream; run: RunResult; silentMs: number | null };
+export type Finished = Supervised & { turn: Turn; stream: Stream };
 
 export const BUDGET_SPENT: AgentFailure = { kind: "budget", message: "The task's budget is spent." };
 
 /** Only structured fields decide: the agent's prose may well be about rate limits or logins. */
 export function outcomeOf(finished: Finished): TurnResult {
-  const { result } = finished.stream;
-  const failure = failureOfRun(finished) ?? (result ? failureOfResult(result, finished) : noResult(finished));
+  const { result, windows } = finished.stream;
+  const failure =
+    failureOfRun("Claude Code", finished.turn, finished.run) ??
+    (result ? failureOfResult(result, finished) : noResult(finished));
   // A CLI that never opened the conversation reports its cost as 0.
   const conversationCostUsd = result?.num_turns === 0 ? null : (result?.total_cost_usd ?? null);
-  return failure
-    ? { conversationCostUsd, failure }
-    : { conversationCostUsd, finalMessage: result?.result ?? "" };
-}
-
-function failureOfRun({ turn, run }: Finished): AgentFailure | null {
-  if (turn.signal.aborted) return { kind: "cancelled", message: "The turn was cancelled." };
-  const diagnosis = diagnose("Claude Code", run, turn.limits);
-  if (run.ending === "out_of_memory") return { kind: "error", message: `${diagnosis} Raise \`memory\`.` };
-  if (run.ending === "timed_out") return { kind: "error", message: `${diagnosis} Raise \`agentTimeout\`.` };
-  return run.ending === "not_started" ? { kind: "setup", message: diagnosis } : null;
+  const reported = { conversationCostUsd, ...(windows.size > 0 && { windows: [...windows.values()] }) };
+  return failure ? { ...reported, failure } : { ...reported, finalMessage: result?.result ?? "" };
 }
 
 function failureOfResult(result: ResultMessage, { turn, stream }: Finished): AgentFailure | null {

@@ -1,5 +1,12 @@
 import type { AgentEvent } from "@shonin/core/agent/events";
-import { type AssistantMessage, parseMessage, type ResultMessage, type SystemMessage } from "./messages.ts";
+import type { RateWindow } from "@shonin/core/api/accounts";
+import {
+  type AssistantMessage,
+  parseMessage,
+  type RateLimitInfo,
+  type ResultMessage,
+  type SystemMessage,
+} from "./messages.ts";
 import { createToolCalls, type ToolCalls } from "./tool-calls.ts";
 
 /** What the CLI has said so far that bears on how the turn ends. */
@@ -9,6 +16,7 @@ export type Stream = {
   apiError: string | null;
   /** When a usage limit that is in force resets, in seconds since 1970. */
   resetsAt: number | null;
+  windows: Map<string, RateWindow>;
   isLoginRefused: boolean;
   stderrTail: string;
   calls: ToolCalls;
@@ -19,7 +27,15 @@ const BINARY_DATA = /"(data|base64)":"[\w+/=]{256}[\w+/=]*/g;
 
 export function startStream(): Stream {
   const calls = createToolCalls();
-  return { result: null, apiError: null, resetsAt: null, isLoginRefused: false, stderrTail: "", calls };
+  return {
+    result: null,
+    apiError: null,
+    resetsAt: null,
+    windows: new Map(),
+    isLoginRefused: false,
+    stderrTail: "",
+    calls,
+  };
 }
 
 export function readStdoutLine(stream: Stream, line: string): AgentEvent[] {
@@ -36,6 +52,7 @@ export function readStdoutLine(stream: Stream, line: string): AgentEvent[] {
     case "rate_limit_event": {
       const { status, resetsAt = null } = message.rate_limit_info;
       stream.resetsAt = status === "rejected" ? resetsAt : null;
+      for (const window of windowsIn(message.rate_limit_info)) stream.windows.set(window.name, window);
       return [];
     }
     case "result":
@@ -74,6 +91,19 @@ function readAssistant(stream: Stream, message: AssistantMessage): AgentEvent[] 
     // The CLI words an API error as a message from the model.
     return [{ type: message.error ? "agent_stderr" : "agent_text", text: block.text }];
   });
+}
+
+/** The status is that of the one window that the event is about. */
+function windowsIn({ status, rateLimitType, unifiedWindows = {}, ...main }: RateLimitInfo): RateWindow[] {
+  const windows = { ...unifiedWindows };
+  if (rateLimitType) windows[rateLimitType] = { ...windows[rateLimitType], ...main };
+  return Object.entries(windows).map(([name, { utilization, resetsAt }]) => ({
+    name,
+    status: name === rateLimitType ? status : null,
+    used: utilization ?? null,
+    resetsAt: resetsAt === undefined ? null : new Date(resetsAt * 1000).toISOString(),
+    seenAt: new Date().toISOString(),
+  }));
 }
 
 function raw(line: string): AgentEvent[] {

@@ -1,0 +1,58 @@
+import { accountKey } from "@shonin/core/accounts/key";
+import { nameAccount } from "@shonin/core/accounts/wording";
+import type { TurnResult } from "@shonin/core/agent/events";
+import type { Settings } from "@shonin/core/project/settings";
+import type { Agent } from "../agents/agent.ts";
+import type { Db } from "../database/database.ts";
+import type { Services } from "../services.ts";
+import { liftLimit, recordLimit, recordWindows } from "../store/account-usage.ts";
+import { findAccount } from "../store/accounts.ts";
+import { environmentOfAccount } from "./login.ts";
+
+/** The agent under the account that the settings name. What its turns show of the account's limits is stored. */
+export async function openAgent(services: Services, settings: Settings): Promise<Agent> {
+  const { db, log } = services;
+  const agent = await logIn(services, settings);
+  return {
+    identify: (env) => agent.identify(env),
+    async takeTurn(turn) {
+      const startedAt = new Date();
+      const result = await agent.takeTurn(turn);
+      // The turn is paid for, and the next one would learn the same again.
+      await recordUsage(db, accountKey(settings), result, startedAt).catch((err: unknown) =>
+        log.warn({ err }, "An account's limits could not be stored"),
+      );
+      return result;
+    },
+  };
+}
+
+async function logIn({ db, env, agents }: Services, settings: Settings): Promise<Agent> {
+  if (!settings.account) return agents.open(settings.agent);
+  const account = await findAccount(db, settings.account);
+  const agent = agents.open(settings.agent, await environmentOfAccount(env, account));
+  const name = nameAccount(account);
+  return {
+    async identify(stepEnv) {
+      const { login, problem, ...identity } = await agent.identify(stepEnv);
+      return {
+        ...identity,
+        login: `account ${name}: ${login}`,
+        problem: problem && `Account ${name}: ${problem}`,
+      };
+    },
+    async takeTurn(turn) {
+      const result = await agent.takeTurn(turn);
+      if (!("failure" in result) || result.failure.kind !== "setup") return result;
+      return { ...result, failure: { kind: "setup", message: `Account ${name}: ${result.failure.message}` } };
+    },
+  };
+}
+
+async function recordUsage(db: Db, key: string, result: TurnResult, startedAt: Date): Promise<void> {
+  if ("finalMessage" in result) await liftLimit(db, key, startedAt);
+  // A refusal that states no reset is an overload or a burst, and holds back only the task that met it.
+  else if (result.failure.kind === "rate_limit" && result.failure.until !== null)
+    await recordLimit(db, key, new Date(result.failure.until));
+  if (result.windows?.length) await recordWindows(db, key, result.windows);
+}
