@@ -3,9 +3,10 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-/** Each folder under tools/ has one package whose postinstall puts a binary in place. */
+/** Each folder under tools/, with a binary that shows it is installed, and any script that puts that in place. */
 const TOOLS = {
   agents: { binary: "claude", postinstall: "@anthropic-ai/claude-code/install.cjs", size: "300 MB" },
+  "more-agents": { binary: "codex", postinstall: null, size: "500 MB" },
   probes: { binary: "bun", postinstall: "bun/install.js", size: "200 MB" },
 };
 
@@ -23,7 +24,7 @@ export function ensureTools(name) {
   process.stderr.write(`Installing ${packages.join(", ")} into tools/${name} (about ${size}, once)\n`);
   run(folder, "npm", ["ci", "--ignore-scripts", "--include=optional", "--prefix", folder]);
   // Many npm setups block a postinstall, so it is always run here.
-  run(folder, process.execPath, [join(folder, "node_modules", postinstall)]);
+  if (postinstall) run(folder, process.execPath, [join(folder, "node_modules", postinstall)]);
   if (isInstalled(folder, program)) return program;
   throw new Error(`tools/${name} has no ${binary} binary for ${process.platform} ${process.arch}`);
 }

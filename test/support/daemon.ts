@@ -32,7 +32,7 @@ export async function startInstall({ env: moreEnv = {}, args = [] } = {}) {
     CLAUDE_CODE_MAX_RETRIES: "0",
     SHONIN_HOME: home,
     SHONIN_CLAUDE_BIN: claudeBin,
-    ...moreEnv,
+    ...(typeof moreEnv === "function" ? moreEnv({ url: model.url, home: join(folder, "user") }) : moreEnv),
   };
   const address = () => JSON.parse(readFileSync(join(home, "daemon.json"), "utf8"));
   let daemon = null;

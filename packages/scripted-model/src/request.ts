@@ -15,7 +15,8 @@ export type ModelRequest = {
   model: string;
   /** The API key or the bearer token. */
   apiKey: string | null;
-  body: MessagesBody;
+  /** As it came, in the shape of whichever API was asked. */
+  body: object;
 };
 
 export type MessagesBody = {

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { type Reply, sendJson, sendReply } from "./reply.ts";
 import { digestRequest, type MessagesBody, type ModelRequest } from "./request.ts";
+import { digestResponsesRequest, type ResponsesBody, sendResponsesReply } from "./responses.ts";
 
 export type { ModelRequest, Reply };
 
@@ -17,7 +18,7 @@ export type ScriptedModel = {
   close(): Promise<void>;
 };
 
-/** Serves Anthropic's Messages API on loopback, with a script in place of a model. */
+/** Serves Anthropic's Messages API and OpenAI's Responses API on loopback, with a script in place of a model. */
 export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
   const recordingScript: Script = (request) => {
@@ -47,6 +48,10 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
 
 async function answer(request: IncomingMessage, response: ServerResponse, script: Script): Promise<void> {
   const path = request.url?.split("?")[0];
+  if (request.method === "POST" && path === "/v1/responses") {
+    const digest = digestResponsesRequest((await json(request)) as ResponsesBody, request.headers);
+    return sendResponsesReply(response, await script(digest));
+  }
   if (path === "/v1/messages/count_tokens") return sendJson(response, 200, { input_tokens: 100 });
   if (request.method !== "POST" || path !== "/v1/messages") return sendJson(response, 404, {});
 

@@ -1,5 +1,5 @@
 import type { Plan, Task } from "@shonin/core/api/task";
-import { describeCost, parkAdvice } from "@shonin/core/task/advice";
+import { describeCost, isBudgetEnforced, parkAdvice } from "@shonin/core/task/advice";
 import { quote } from "../terminal/layout.ts";
 import { bold, dim, yellow } from "../terminal/style.ts";
 import { baselineLines, findingLines } from "./evidence.ts";
@@ -20,7 +20,9 @@ export function requestLines(task: Task, width: number): string[] {
       ? yellow("There is no test command, so only the agent will check the work.")
       : `The server will run \`${test}\` on the result.`,
     ...(task.baseline ? baselineLines(task.baseline, width) : []),
-    dim(`So far: ${describeCost(task)}. Budget: $${task.settings.budgetUsd}.`),
+    dim(
+      `So far: ${describeCost(task)}. Budget: ${isBudgetEnforced(task.agent) ? `$${task.settings.budgetUsd}` : "not enforced"}.`,
+    ),
   ];
 }
 

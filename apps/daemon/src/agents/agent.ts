@@ -1,4 +1,5 @@
 import type { AgentEvent, TurnResult } from "@shonin/core/agent/events";
+import type { Lack } from "@shonin/core/api/task";
 import type { Settings } from "@shonin/core/project/settings";
 import type { Limits } from "@shonin/core/run/result";
 import type { Run } from "@shonin/host/run/types";
@@ -6,9 +7,16 @@ import type { Run } from "@shonin/host/run/types";
 /** One agent CLI, as the steps see it. Failures are results; no method throws for what the CLI does. */
 export type Agent = {
   /** Which version would run and which login it would bill. Costs nothing. */
-  identify(env: Readonly<Record<string, string>>): Promise<AgentIdentity>;
+  identify(env: Environment, settings?: Settings): Promise<AgentIdentity>;
   takeTurn(turn: Turn): Promise<TurnResult>;
+  /** Opens a conversation in the CLI's own interactive mode. Null if the program is missing. */
+  resumeCommand?(conversationId: string, env: Environment): Promise<ResumeCommand | null>;
 };
+
+export type Environment = Readonly<Record<string, string>>;
+
+/** `env` is the whole environment, and holds the login's secrets. */
+export type ResumeCommand = { argv: [string, ...string[]]; env: Environment };
 
 export type AgentIdentity = {
   name: string;
@@ -18,6 +26,8 @@ export type AgentIdentity = {
   login: string;
   /** Under a subscription, dollars are an API equivalent that is not billed. */
   billing: "api" | "subscription" | "unknown";
+  /** What this agent cannot do. The task shows each. */
+  lacks?: Lack[];
   /** What stops this agent from working, with the fix. */
   problem: string | null;
 };
@@ -30,8 +40,11 @@ export type Turn = {
   pictures: Buffer[];
   folder: string;
   /** The step's environment. The adapter adds its account's variables. */
-  env: Readonly<Record<string, string>>;
+  env: Environment;
+  /** The id of a new conversation is only a proposal. */
   conversation: { id: string; isNew: boolean };
+  /** For a CLI that chooses its own id. Call it as soon as that is known, so that a turn cut off can go on. */
+  nameConversation: (id: string) => Promise<void>;
   model: string | null;
   effort: string | null;
   /** What is left to spend. */

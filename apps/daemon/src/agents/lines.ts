@@ -1,5 +1,7 @@
 import { formatSize } from "@shonin/core/project/units";
 
+export const MAX_LINE_BYTES = 32 * 1024 * 1024;
+
 export type LineSplitter = {
   /** The lines that this chunk completes. */
   push(chunk: Buffer): string[];

@@ -23,11 +23,12 @@ const retryRateLimitMs = { soonest: 1000, ifUnstated: 5 * 60_000 };
 
 /** One turn of the task's conversation. Anything short of the sentinel comes back as the step's result. */
 export async function converse(context: StepContext, exchange: Exchange): Promise<Completed | StepResult> {
-  const { problem, ...agent } = await context.agent.identify(context.env);
+  const { problem, ...agent } = await context.agent.identify(context.env, context.task.settings);
   if (problem !== null) return { type: "park", reason: "setup", message: problem };
 
   const { conversation, worker } = context.task.machine;
-  const known = conversation?.worker === worker ? conversation.id : null;
+  const isSameAgent = context.task.agent.name === agent.name;
+  const known = isSameAgent && conversation?.worker === worker ? conversation.id : null;
   let result = await takeTurn(context, exchange, agent, known);
   if (known !== null && "failure" in result && result.failure.kind === "conversation_lost") {
     const text = `The conversation cannot go on, so a fresh one takes over. ${result.failure.message}`;
@@ -57,9 +58,10 @@ async function takeTurn(
   const result = await context.agent.takeTurn({
     access,
     prompt: prompt(task, handover),
-    pictures: await Promise.all(pictures.map(context.readArtifact)),
+    pictures: agent.lacks?.includes("pictures") ? [] : await Promise.all(pictures.map(context.readArtifact)),
     folder: workspace.agentFolder,
     conversation,
+    nameConversation: (id) => context.report({ type: "name_conversation", conversation: id }),
     model: (access === "read" ? settings.planModel : null) ?? settings.model,
     effort: (access === "read" ? settings.planEffort : task.machine.spent.raisedEffort) ?? settings.effort,
     budgetUsd: settings.budgetUsd - (task.costUsd ?? 0),

@@ -2,7 +2,7 @@ import type { Finding } from "../api/evidence.ts";
 import type { Receipt } from "../api/receipt.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { describeContainment } from "../run/containment.ts";
-import { describeCost } from "../task/advice.ts";
+import { describeCost, describeLacks } from "../task/advice.ts";
 import { code, codeBlock, prose } from "./receipt-text.ts";
 import { describeChange, findingsIn, picturesOf } from "./shots.ts";
 import { describeCounts, describeVerdict, findingTitle, plural, runPurposes } from "./verdict.ts";
@@ -59,6 +59,7 @@ function facts(receipt: Receipt): string[] {
     command && `Command: ${code(command)}`,
     `Agent: ${code(`${agent.name} ${agent.version ?? "(version unknown)"}`)}, ${plural(attempts, "attempt")}`,
     `Cost: ${describeCost({ costUsd, agent: { ...agent, login: null } })}`,
+    ...describeLacks(agent).map((lack) => `**Caution:** ${prose(lack)}`),
   ].filter((fact) => fact !== null);
 }
 

@@ -30,7 +30,7 @@ export function makeReceipt(task: Task, project: string): Receipt {
     proof: hasRuns ? task.proof : null,
     recheck: task.recheck,
     preview: task.preview ? withoutOutput(task.preview) : null,
-    agent: { name: agent.name, version: agent.version, billing: agent.billing },
+    agent: { name: agent.name, version: agent.version, billing: agent.billing, lacks: agent.lacks },
     attempts: task.attempts,
     costUsd: task.costUsd,
     createdBy: task.createdBy,

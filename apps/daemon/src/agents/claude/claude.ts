@@ -1,9 +1,10 @@
 import type { TurnResult } from "@shonin/core/agent/events";
-import type { Agent, AgentIdentity, Turn } from "../agent.ts";
+import type { Agent, AgentIdentity, ResumeCommand, Turn } from "../agent.ts";
 import { findProgram } from "../program.ts";
+import type { Patience } from "../supervise.ts";
 import { agentEnvironment, type Environment } from "./environment.ts";
 import { createIdentifier, unusable } from "./identity.ts";
-import { type Patience, runTurn } from "./turn.ts";
+import { runTurn } from "./turn.ts";
 
 /** Claude Code, logged in as it would be in the daemon's own environment. */
 export function createClaude(daemonEnv: NodeJS.ProcessEnv, patience: Patience = {}): Agent {
@@ -23,6 +24,11 @@ export function createClaude(daemonEnv: NodeJS.ProcessEnv, patience: Patience = 
       const program = await locate(turn.env);
       if (!program) return { conversationCostUsd: null, failure: { kind: "setup", message: missing } };
       return runTurn(program, { ...turn, env: agentEnvironment(daemonEnv, turn.env) }, patience);
+    },
+    async resumeCommand(conversationId: string, env: Environment): Promise<ResumeCommand | null> {
+      const program = await locate(env);
+      if (!program) return null;
+      return { argv: [program, `--resume=${conversationId}`], env: agentEnvironment(daemonEnv, env) };
     },
   };
 }

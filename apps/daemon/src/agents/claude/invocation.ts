@@ -1,11 +1,8 @@
 import { PATH_FIELDS } from "@shonin/core/guard/decide";
-import type { Settings } from "@shonin/core/project/settings";
-import { limitsFor } from "@shonin/core/project/units";
 import type { Command } from "@shonin/host/run/types";
 import type { Turn } from "../agent.ts";
+import { longestCommandMs } from "../supervise.ts";
 import type { Environment } from "./environment.ts";
-
-const MINUTE = 60_000;
 
 /** These work after the turn, outside its folder, or run commands that the hook does not read. */
 const UNSUPERVISED_TOOLS =
@@ -33,11 +30,6 @@ export function invocationFor(
     env: turnEnvironment(turn),
     stdin: inputFor(turn),
   };
-}
-
-/** Long enough for the project's whole test suite, and never below the CLI's own ten minutes. */
-export function longestCommandMs(settings: Settings): number {
-  return Math.max(10 * MINUTE, limitsFor(settings, "test").timeoutMs + MINUTE);
 }
 
 function inputFor({ prompt, pictures }: Turn): string {

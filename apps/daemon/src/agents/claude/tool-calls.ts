@@ -1,5 +1,6 @@
 import type { AgentEvent } from "@shonin/core/agent/events";
 import type { Denial } from "@shonin/core/guard/denial";
+import { summaryOf } from "../summary.ts";
 import type { ResultMessage, UserMessage } from "./messages.ts";
 
 type Input = Record<string, unknown>;
@@ -24,7 +25,6 @@ const SUMMARY_FIELDS = [
   "skill",
   "description",
 ];
-const LONGEST_SUMMARY = 200;
 const RULE_FIX = "Remove the rule that matches from permissions.deny in Claude Code's settings.";
 
 export function createToolCalls(): ToolCalls {
@@ -80,8 +80,7 @@ export function createToolCalls(): ToolCalls {
 
 function summarize(input: Input): string {
   const text = SUMMARY_FIELDS.map((field) => input[field]).find((value) => typeof value === "string") ?? "";
-  const line = text.slice(0, LONGEST_SUMMARY).replace(/\s+/g, " ").trim().toWellFormed();
-  return text.length > LONGEST_SUMMARY ? `${line}…` : line;
+  return summaryOf(text);
 }
 
 /** An image or a document is named, and its data left out. */

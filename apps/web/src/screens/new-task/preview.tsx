@@ -1,4 +1,5 @@
 import type { DryRun } from "@shonin/core/api/responses";
+import { describeLacks, isBudgetEnforced } from "@shonin/core/task/advice";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useDryRun } from "../../api/projects.ts";
@@ -54,13 +55,14 @@ function Terms({ base, settings, sources, notices, agent }: DryRun): ReactNode {
         </Term>
         <Term label="Budget">
           ${settings.budgetUsd}
+          {!isBudgetEnforced(agent) && ", not enforced"}
           {agent.billing === "subscription" && " API equivalent, not billed"}{" "}
           <SettingSource source={sources.budgetUsd} />
         </Term>
         <Term label="Agent">{[agent.name, agent.version, settings.model].filter(Boolean).join(" ")}</Term>
         <Term label="Billed to">{agent.login ?? "not known"}</Term>
       </dl>
-      {notices.map((notice) => (
+      {[...notices, ...describeLacks(agent)].map((notice) => (
         <p key={notice} className="callout">
           {notice}
         </p>

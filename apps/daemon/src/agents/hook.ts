@@ -1,22 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
-import { type Ancestor, claudeShellsFor } from "@shonin/core/guard/ancestry";
+import type { Ancestor } from "@shonin/core/guard/ancestry";
 import { type Decision, decideToolCall, PATH_FIELDS } from "@shonin/core/guard/decide";
 import type { Denial } from "@shonin/core/guard/denial";
 import type { Settings } from "@shonin/core/project/settings";
 import fastify from "fastify";
 import { z } from "zod";
-import { realPathOf } from "../real-path.ts";
-import { MAX_LINE_BYTES } from "./messages.ts";
+import { MAX_LINE_BYTES } from "./lines.ts";
+import { realPathOf } from "./real-path.ts";
 
 export type Hook = { url: string; close(): Promise<void> };
 
-type Guarded = {
+export type Guarded = {
   folder: string;
   settings: Settings;
-  shell: string | undefined;
-  ancestry: () => Promise<Ancestor[]>;
-  onDenial: (toolUseId: string, denial: Denial) => void;
+  /** The shell that would run this command, the agent, and what is above that. */
+  ancestry: (command: string) => Promise<Ancestor[]>;
 };
 
 const hookInput = z.object({
@@ -26,23 +25,28 @@ const hookInput = z.object({
   tool_input: z.record(z.string(), z.unknown()),
   tool_use_id: z.string().optional(),
 });
-type HookInput = z.infer<typeof hookInput>;
+export type HookInput = z.infer<typeof hookInput>;
+type Call = Pick<HookInput, "cwd" | "tool_name" | "tool_input">;
 
-/** Answers the CLI's hooks for one turn. An error grants nothing, so the call is then denied. */
-export async function startHook(guarded: Guarded): Promise<Hook> {
+/** Answers a CLI's hooks for one turn, in Claude Code's shapes. An error grants nothing, so the call is then denied. */
+export async function startHook(
+  decide: (call: HookInput) => Promise<Decision>,
+  onDenial: (call: HookInput, denial: Denial) => void,
+): Promise<Hook> {
   const path = `/${randomUUID()}`;
   const server = fastify({ bodyLimit: MAX_LINE_BYTES, forceCloseConnections: true });
   server.post(path, async (request) => {
     const input = hookInput.parse(request.body);
-    const decision = await decide(input, guarded);
-    if (!decision.allowed && input.tool_use_id) guarded.onDenial(input.tool_use_id, decision);
+    const decision = await decide(input);
+    if (!decision.allowed) onDenial(input, decision);
     return answer(input.hook_event_name, decision);
   });
   const origin = await server.listen({ host: "127.0.0.1", port: 0 });
   return { url: origin + path, close: () => server.close() };
 }
 
-async function decide(call: HookInput, { folder, settings, shell, ancestry }: Guarded): Promise<Decision> {
+/** The guard's decision on a call, with its symbolic links resolved. */
+export async function judge(call: Call, { folder, settings, ancestry }: Guarded): Promise<Decision> {
   const cwd = await realPathOf(call.cwd);
   const input = { ...call.tool_input };
   const field = PATH_FIELDS.get(call.tool_name);
@@ -55,10 +59,7 @@ async function decide(call: HookInput, { folder, settings, shell, ancestry }: Gu
     cwd,
     folder: await realPathOf(folder),
     settings,
-    ancestry:
-      typeof input.command === "string"
-        ? [...claudeShellsFor(input.command, shell), ...(await ancestry())]
-        : [],
+    ancestry: typeof input.command === "string" ? await ancestry(input.command) : [],
   });
 }
 

@@ -1,0 +1,102 @@
+import type { AgentEvent, AgentFailure } from "@shonin/core/agent/events";
+import type { Settings } from "@shonin/core/project/settings";
+import { limitsFor } from "@shonin/core/project/units";
+import { diagnose } from "@shonin/core/run/diagnose";
+import type { RunResult } from "@shonin/core/run/result";
+import type { Command } from "@shonin/host/run/types";
+import type { Turn } from "./agent.ts";
+import { createCountdown } from "./countdown.ts";
+import { createLineSplitter, MAX_LINE_BYTES } from "./lines.ts";
+
+export type Patience = {
+  /** How long the CLI may live on after its result. */
+  graceMs?: number;
+  /** How long it may say nothing. */
+  idleMs?: number;
+};
+
+/** How an adapter understands its CLI's lines. */
+export type Reader = {
+  read(line: string, output: Output): AgentEvent[] | Promise<AgentEvent[]>;
+  /** Null until the CLI has said how the turn ended. Each new value starts the grace period again. */
+  result(): object | null;
+  isHopeless(): boolean;
+};
+
+/** `silentMs` is set when the CLI was stopped for saying nothing that long. */
+export type Supervised = { run: RunResult; silentMs: number | null };
+
+type Output = "stdout" | "stderr";
+
+const MINUTE = 60_000;
+const GRACE_MS = 10_000;
+/** On top of the longest command. A CLI itself waits five minutes on a stalled model before it asks again. */
+const IDLE_MS = 10 * MINUTE;
+const MAX_STDERR_LINE_BYTES = 64 * 1024;
+
+/** Runs a CLI that prints lines. Rejects only if the reader or `turn.emit` does, and only once the CLI is stopped. */
+export async function supervise(
+  invocation: Omit<Command, "onOutput">,
+  turn: Turn,
+  reader: Reader,
+  { graceMs = GRACE_MS, idleMs = longestCommandMs(turn.settings) + IDLE_MS }: Patience,
+): Promise<Supervised> {
+  const stop = new AbortController();
+  const lines = {
+    stdout: createLineSplitter(MAX_LINE_BYTES),
+    stderr: createLineSplitter(MAX_STDERR_LINE_BYTES),
+  };
+  let silentMs: number | null = null;
+  const grace = createCountdown(graceMs, () => stop.abort());
+  const idle = createCountdown(idleMs, () => {
+    silentMs = idleMs;
+    stop.abort();
+  });
+
+  async function read(completed: string[], output: Output): Promise<void> {
+    // Waiting for a slow store is not the CLI's silence.
+    idle.stop();
+    for (const line of completed) {
+      const earlierResult = reader.result();
+      const events = await reader.read(line, output);
+      for (const event of events) await turn.emit(event);
+      if (reader.result() !== earlierResult) grace.restart();
+      if (reader.isHopeless()) stop.abort();
+    }
+    idle.restart();
+  }
+
+  // One chain for both outputs, so that events are emitted one at a time and a failure to emit is kept.
+  let reading = Promise.resolve();
+  function onOutput(chunk: Buffer, output: Output): Promise<void> {
+    reading = reading.then(() => read(lines[output].push(chunk), output));
+    return reading.catch(() => stop.abort());
+  }
+
+  idle.restart();
+  try {
+    const signal = AbortSignal.any([turn.signal, stop.signal]);
+    const run = await turn.run({ ...invocation, onOutput, signal }, turn.limits);
+    await reading;
+    await read(lines.stdout.end(), "stdout");
+    await read(lines.stderr.end(), "stderr");
+    return { run, silentMs };
+  } finally {
+    idle.stop();
+    grace.stop();
+  }
+}
+
+/** A failure that is not of the CLI's own making: a cancel, a limit, or a program that never started. */
+export function failureOfRun(cli: string, turn: Turn, run: RunResult): AgentFailure | null {
+  if (turn.signal.aborted) return { kind: "cancelled", message: "The turn was cancelled." };
+  const diagnosis = diagnose(cli, run, turn.limits);
+  if (run.ending === "out_of_memory") return { kind: "error", message: `${diagnosis} Raise \`memory\`.` };
+  if (run.ending === "timed_out") return { kind: "error", message: `${diagnosis} Raise \`agentTimeout\`.` };
+  return run.ending === "not_started" ? { kind: "setup", message: diagnosis } : null;
+}
+
+/** Long enough for the project's whole test suite, and never below Claude Code's own ten minutes. */
+export function longestCommandMs(settings: Settings): number {
+  return Math.max(10 * MINUTE, limitsFor(settings, "test").timeoutMs + MINUTE);
+}
