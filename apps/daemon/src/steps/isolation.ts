@@ -12,10 +12,12 @@ export function isolate({ run }: Runner, { home, tools, mirror }: Surroundings):
   const checkout =
     localFolder !== null && relative(localFolder, homedir()).startsWith("..") ? [localFolder] : [];
   return (command, limits) => {
+    // A command may give up its own folder, as a planning agent does.
+    const givenUp = command.view?.readOnly.filter((path) => path === command.cwd) ?? [];
     const view: View = {
       hidden: [home],
-      readOnly: [...checkout, objectsFolder, tools],
-      writable: [command.cwd],
+      readOnly: [...checkout, objectsFolder, tools, ...givenUp],
+      writable: givenUp.length > 0 ? [] : [command.cwd],
     };
     return run({ ...command, view }, limits);
   };

@@ -56,7 +56,9 @@ export async function spawn(command: Command, launch: Launch): Promise<{ child: 
   const [stdout, stderr] = [reader("stdout"), reader("stderr")];
 
   // A command need not read its input.
-  stdin?.on("error", () => {}).end(command.stdin);
+  stdin?.on("error", () => {});
+  if (typeof command.stdin === "string") stdin?.end(command.stdin);
+  else if (stdin) command.stdin?.pipe(stdin);
   const child: Child = {
     pid,
     stdout,

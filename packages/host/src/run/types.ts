@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { Containment } from "@shonin/core/run/containment";
 import type { Limits, RunResult } from "@shonin/core/run/result";
 
@@ -6,7 +7,8 @@ export type Command = {
   cwd: string;
   /** The whole environment. Nothing is inherited. */
   env: Readonly<Record<string, string>>;
-  stdin?: string;
+  /** A stream is passed on as it comes, so that the caller can answer what the command prints. */
+  stdin?: string | Readable;
   /** In place of `stdin`, the command reads this process's own: a terminal, a pipe or a file. */
   inheritsStdin?: boolean;
   /** The stream is paused until a returned promise settles, so endless output needs no endless memory. */

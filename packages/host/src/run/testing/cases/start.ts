@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { MB, sh } from "../children.ts";
 import { assertHas } from "../trial.ts";
 
@@ -10,6 +11,15 @@ export const startCases = [
     async run({ attempt }) {
       const result = await attempt(sh("cat; echo err >&2; exit 3"), { stdin: "in" });
       assertHas(result, { ending: "exited", exitCode: 3, stdout: "in", stderr: "err\n" });
+    },
+  },
+  {
+    name: "passes on input that answers the command's output",
+    async run({ attempt }) {
+      const stdin = new PassThrough();
+      const onOutput = () => void stdin.end("7\n");
+      const result = await attempt(sh('echo ask; read -r code; cat; exit "$code"'), { stdin, onOutput });
+      assertHas(result, { ending: "exited", exitCode: 7 });
     },
   },
   {

@@ -1,0 +1,39 @@
+import type { ClientContext, StopReason } from "@agentclientprotocol/sdk";
+import type { Turn } from "../agent.ts";
+import { configure } from "./configure.ts";
+import type { Launch } from "./launch.ts";
+import { TurnFailure } from "./outcome.ts";
+import { openSession, promptOf } from "./session.ts";
+
+export type Progress = {
+  onGreeting(agent: { version: string | undefined; takesPictures: boolean }): void;
+  onPrompt(model: string | null): void;
+};
+
+const PROTOCOL_VERSION = 1;
+
+/** Our side of one turn. It never calls `authenticate`, which may open a browser or replace the user's login. */
+export async function exchange(
+  agent: ClientContext,
+  turn: Turn,
+  launch: Launch,
+  progress: Progress,
+): Promise<StopReason> {
+  const greeting = await agent.request("initialize", {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: {},
+  });
+  if (greeting.protocolVersion !== PROTOCOL_VERSION)
+    throw new TurnFailure(
+      "setup",
+      `${launch.title} must speak version ${PROTOCOL_VERSION} of the Agent Client Protocol; got ${greeting.protocolVersion}. Install a release that does.`,
+    );
+  const capabilities = greeting.agentCapabilities ?? {};
+  const takesPictures = capabilities.promptCapabilities?.image === true;
+  progress.onGreeting({ version: greeting.agentInfo?.version, takesPictures });
+
+  const session = await openSession(agent, capabilities, turn);
+  progress.onPrompt(await configure(agent, session, turn, launch));
+  const prompt = promptOf(turn, takesPictures);
+  return (await agent.request("session/prompt", { sessionId: session.sessionId, prompt })).stopReason;
+}
