@@ -29,6 +29,7 @@ export async function startInstall({ env: moreEnv = {}, args = [] } = {}) {
   const env = {
     PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
     ...offlineEnvironment({ url: model.url, home: join(folder, "user") }),
+    SHELL: "/bin/bash",
     CLAUDE_CODE_MAX_RETRIES: "0",
     SHONIN_HOME: home,
     SHONIN_CLAUDE_BIN: claudeBin,

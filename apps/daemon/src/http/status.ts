@@ -8,7 +8,7 @@ import type { App } from "./app.ts";
 import { agentOfWorkers } from "./worker-agent.ts";
 
 export function statusRoutes(app: App, services: Services, containment: Containment | null): void {
-  const { db, databaseKind, env, agent } = services;
+  const { db, databaseKind, env, agents } = services;
 
   app.get(
     "/v1/status",
@@ -19,7 +19,9 @@ export function statusRoutes(app: App, services: Services, containment: Containm
       queue: env.SHONIN_REDIS_URL ? ("redis" as const) : ("postgres" as const),
       containment,
       busyTasks: await countBusyTasks(db),
-      agent: await (containment ? agent.identify(inheritedVariables(env)) : agentOfWorkers(services)),
+      agent: await (containment
+        ? agents.open("claude").identify(inheritedVariables(env))
+        : agentOfWorkers(services)),
     }),
   );
 }

@@ -9,7 +9,7 @@ import type { Bench } from "./bench.ts";
 
 /** Gives the function that says "I am here". It also touches a file, for a health check that has no port to ask. */
 export function createHeartbeat(
-  { db, disk, env, agent, databaseKind }: Services,
+  { db, disk, env, agents, databaseKind }: Services,
   { id, runner }: Bench,
   concurrency: number,
 ): (state: Heartbeat["state"]) => Promise<void> {
@@ -26,10 +26,13 @@ export function createHeartbeat(
   return async (state) => {
     // A slow agent CLI must not make the worker look dead, so its answer goes with a later beat.
     if (databaseKind === "postgres" && state === "working") {
-      agent.identify(inheritedVariables(env)).then(
-        (identity) => Object.assign(facts, { agent: identity }),
-        () => {},
-      );
+      agents
+        .open("claude")
+        .identify(inheritedVariables(env))
+        .then(
+          (identity) => Object.assign(facts, { agent: identity }),
+          () => {},
+        );
     }
     await recordHeartbeat(db, { id, state, facts });
     await writeFile(join(disk, "heartbeat"), state).catch(() => {});

@@ -23,7 +23,7 @@ export async function installOf(
   const named = [
     ...config.variables,
     "SHONIN_ACCOUNT",
-    ...(loginEnv.SHONIN_ACCOUNT_VARIABLES?.split(",") ?? []),
+    ...(loginEnv.SHONIN_ACCOUNT ? (loginEnv.SHONIN_ACCOUNT_VARIABLES?.split(",") ?? []) : []),
   ];
   const isLogin = (name: string): boolean => LOGIN.test(name) || named.includes(name);
   const accountKey = named.includes("OPENAI_API_KEY") && loginEnv.OPENAI_API_KEY;
