@@ -100,7 +100,11 @@ test("names the login, or the way to one", async () => {
   expect(await identify({ CODEX_API_KEY: "made-up" })).toMatchObject({
     login: "the API key in CODEX_API_KEY",
   });
-  const account = { OPENAI_API_KEY: "made-up", SHONIN_ACCOUNT_VARIABLES: "OPENAI_API_KEY" };
+  const account = {
+    OPENAI_API_KEY: "made-up",
+    SHONIN_ACCOUNT: "a",
+    SHONIN_ACCOUNT_VARIABLES: "OPENAI_API_KEY",
+  };
   expect(await identify(account)).toMatchObject({ billing: "api", problem: null });
   writeFileSync(join(daemonEnv.CODEX_HOME, "auth.json"), '{"OPENAI_API_KEY":"made-up"}');
   expect(await identify({})).toMatchObject({
