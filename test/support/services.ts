@@ -49,13 +49,17 @@ export const configurations: Configuration[] = [
 // Postgres refuses to run as root.
 const postgresUser = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
-export async function startPostgres(): Promise<Service> {
-  const folder = await createPostgresFolder();
-  await execa("cp", ["-pR", `${await initialisedCluster()}/data/.`, folder]);
+/** The benchmarks run outside vitest, so they bring a `parent` folder, and they want real commits. */
+export async function startPostgres({
+  parent = inject("servicesFolder"),
+  fsync = "off",
+} = {}): Promise<Service> {
+  const folder = await createPostgresFolder(parent);
+  await execa("cp", ["-pR", `${await initialisedCluster(parent)}/data/.`, folder]);
   const settings = [
     "listen_addresses=127.0.0.1",
     "unix_socket_directories=",
-    "fsync=off",
+    `fsync=${fsync}`,
     "shared_buffers=16MB",
   ];
   return startService({
@@ -67,12 +71,12 @@ export async function startPostgres(): Promise<Service> {
   });
 }
 
-export async function startRedis(): Promise<Service> {
+export async function startRedis({ parent = inject("servicesFolder") } = {}): Promise<Service> {
   return startService({
     program: "redis-server",
     args: (port) => ["--bind", "127.0.0.1", "--port", port, "--save", "", "--requirepass", PASSWORD],
     url: (port) => `redis://:${PASSWORD}@127.0.0.1:${port}`,
-    folder: await mkdtemp(join(inject("servicesFolder"), "redis-")),
+    folder: await mkdtemp(join(parent, "redis-")),
   });
 }
 
@@ -133,10 +137,10 @@ async function startServer(program, args, options) {
 }
 
 // initdb takes about a second, so it runs once for a test run, and each server gets a copy.
-async function initialisedCluster() {
-  const cluster = join(inject("servicesFolder"), "cluster");
+async function initialisedCluster(parent) {
+  const cluster = join(parent, "cluster");
   if (existsSync(cluster)) return cluster;
-  const partial = await createPostgresFolder();
+  const partial = await createPostgresFolder(parent);
   await writeFile(join(partial, "password"), PASSWORD, { mode: 0o644 });
   const args =
     "-D data -U shonin --pwfile=password -A scram-sha-256 -E UTF8 --no-locale --no-sync --wal-segsize=1";
@@ -147,8 +151,8 @@ async function initialisedCluster() {
   return cluster;
 }
 
-async function createPostgresFolder() {
-  const folder = await mkdtemp(join(inject("servicesFolder"), "postgres-"));
+async function createPostgresFolder(parent) {
+  const folder = await mkdtemp(join(parent, "postgres-"));
   if (postgresUser) await chown(folder, postgresUser.uid, postgresUser.gid);
   return folder;
 }

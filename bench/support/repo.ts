@@ -1,0 +1,32 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+/** A new repository under `parent`, with `files` committed on main. Gives its path. */
+export function makeRepo(parent: string, files: Record<string, string>): string {
+  const repo = mkdtempSync(join(parent, "repo-"));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(repo, name)), { recursive: true });
+    writeFileSync(join(repo, name), text);
+  }
+  git(repo, "init", "--quiet", "--template=", "--initial-branch=main");
+  git(repo, "add", "--all");
+  git(
+    repo,
+    "-c",
+    "user.name=Bench",
+    "-c",
+    "user.email=bench@example.com",
+    "commit",
+    "--quiet",
+    "-m",
+    "Start",
+  );
+  return repo;
+}
+
+/** Plain git, without this machine's configuration. */
+export function git(cwd: string, ...args: string[]): string {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+  return execFileSync("git", args, { cwd, env, encoding: "utf8" }).trim();
+}
