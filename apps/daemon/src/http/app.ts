@@ -3,7 +3,7 @@ import type { Caller } from "@shonin/core/api/responses";
 import type { Role } from "@shonin/core/people/roles";
 import type { FastifyBaseLogger, FastifyInstance } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
-import type { Limits } from "./rate-limit.ts";
+import type { Limits } from "./access/rate-limit.ts";
 
 /** Fastify, with each route's types taken from its zod schemas. */
 export type App = FastifyInstance<

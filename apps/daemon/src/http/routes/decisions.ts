@@ -13,12 +13,12 @@ import type { Person } from "@shonin/core/people/roles";
 import { whyNotSet } from "@shonin/core/people/settings";
 import type { Decision } from "@shonin/core/task/commands";
 import { presentTask } from "@shonin/core/task/record";
-import { changeAccount } from "../accounts/choose.ts";
-import type { Services } from "../services.ts";
-import { findProject } from "../store/projects.ts";
-import { findTask } from "../store/tasks.ts";
-import type { App } from "./app.ts";
-import { forbid } from "./roles.ts";
+import { changeAccount } from "../../accounts/choose.ts";
+import type { Services } from "../../services.ts";
+import { findProject } from "../../store/projects.ts";
+import { findTask } from "../../store/tasks.ts";
+import { forbid } from "../access/roles.ts";
+import type { App } from "../app.ts";
 
 const members = { role: "member" } as const;
 const approvers = { role: "approver" } as const;

@@ -8,14 +8,14 @@ import { parseSettingsFile } from "@shonin/core/project/settings-file";
 import { toolchainVariables } from "@shonin/core/run/environment";
 import { secretsInVariable } from "@shonin/core/secrets/variables";
 import type { Created } from "@shonin/core/task/begin";
-import { chooseAccount } from "../accounts/choose.ts";
-import type { Mirror } from "../git/mirror.ts";
-import { notices } from "../git/notices.ts";
-import { pinName } from "../repositories.ts";
-import type { Services } from "../services.ts";
-import { findProject } from "../store/projects.ts";
-import { HttpProblem } from "./problems.ts";
-import { forbid } from "./roles.ts";
+import { chooseAccount } from "../../accounts/choose.ts";
+import type { Mirror } from "../../git/mirror.ts";
+import { notices } from "../../git/notices.ts";
+import { pinName } from "../../repositories.ts";
+import type { Services } from "../../services.ts";
+import { findProject } from "../../store/projects.ts";
+import { forbid } from "../access/roles.ts";
+import { HttpProblem } from "../problems.ts";
 
 export type Intake = {
   facts: Omit<Created, "type" | "prompt" | "by" | "after" | "backlog">;

@@ -1,6 +1,6 @@
-import type { AgentIdentity } from "../agents/agent.ts";
-import type { Services } from "../services.ts";
-import { listWorkers } from "../store/workers.ts";
+import type { AgentIdentity } from "../../agents/agent.ts";
+import type { Services } from "../../services.ts";
+import { listWorkers } from "../../store/workers.ts";
 
 /** For a server that runs no step itself: the agent as a worker sees it. A task can wait for one to come. */
 export async function agentOfWorkers({ db, timing }: Services): Promise<AgentIdentity> {

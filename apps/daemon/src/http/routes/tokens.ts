@@ -2,10 +2,10 @@ import { idSchema } from "@shonin/core/api/requests";
 import { pageOf } from "@shonin/core/api/responses";
 import { type CreateToken, createTokenSchema, issuedTokenSchema, tokenSchema } from "@shonin/core/api/tokens";
 import { parseLifetime } from "@shonin/core/people/lifetime";
-import type { Services } from "../services.ts";
-import { issueToken, listTokens, revokeToken } from "../store/tokens.ts";
-import type { App } from "./app.ts";
-import { HttpProblem } from "./problems.ts";
+import type { Services } from "../../services.ts";
+import { issueToken, listTokens, revokeToken } from "../../store/tokens.ts";
+import type { App } from "../app.ts";
+import { HttpProblem } from "../problems.ts";
 
 export function tokenRoutes(app: App, { db }: Services): void {
   const config = { role: "admin" } as const;

@@ -13,10 +13,10 @@ import {
 } from "@shonin/core/api/accounts";
 import { idSchema } from "@shonin/core/api/requests";
 import { pageOf } from "@shonin/core/api/responses";
-import { presentAccount, presentAccounts } from "../accounts/present.ts";
-import { findProfiles } from "../accounts/profiles.ts";
-import type { Services } from "../services.ts";
-import { forgetUsage, listUsage } from "../store/account-usage.ts";
+import { presentAccount, presentAccounts } from "../../accounts/present.ts";
+import { findProfiles } from "../../accounts/profiles.ts";
+import type { Services } from "../../services.ts";
+import { forgetUsage, listUsage } from "../../store/account-usage.ts";
 import {
   findAccount,
   insertAccount,
@@ -24,11 +24,11 @@ import {
   removeAccount,
   type StoredAccount,
   updateAccount,
-} from "../store/accounts.ts";
-import { newId } from "../store/ids.ts";
-import { readSpend } from "../store/spend.ts";
-import type { App } from "./app.ts";
-import { HttpProblem } from "./problems.ts";
+} from "../../store/accounts.ts";
+import { newId } from "../../store/ids.ts";
+import { readSpend } from "../../store/spend.ts";
+import type { App } from "../app.ts";
+import { HttpProblem } from "../problems.ts";
 
 type Login = Pick<StoredAccount, "folder" | "variables">;
 

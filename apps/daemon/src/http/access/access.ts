@@ -1,12 +1,12 @@
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import type { FastifyRequest } from "fastify";
-import type { Services } from "../services.ts";
-import { findSessionCaller } from "../store/sessions.ts";
-import { findCaller } from "../store/tokens.ts";
-import type { App } from "./app.ts";
+import type { Services } from "../../services.ts";
+import { findSessionCaller } from "../../store/sessions.ts";
+import { findCaller } from "../../store/tokens.ts";
+import type { App } from "../app.ts";
+import { HttpProblem } from "../problems.ts";
 import { readSessionCookie } from "./cookie.ts";
-import { HttpProblem } from "./problems.ts";
 import { createLimits } from "./rate-limit.ts";
 import { closeOnRevocation } from "./revocation.ts";
 import { requireRole, roleOfRoute } from "./roles.ts";

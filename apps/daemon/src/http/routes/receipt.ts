@@ -4,10 +4,10 @@ import { presentTask } from "@shonin/core/task/record";
 import { makeReceipt } from "@shonin/core/verification/receipt";
 import { receiptMarkdown } from "@shonin/core/verification/receipt-markdown";
 import { z } from "zod";
-import type { Services } from "../services.ts";
-import { findProject } from "../store/projects.ts";
-import { findTask } from "../store/tasks.ts";
-import type { App } from "./app.ts";
+import type { Services } from "../../services.ts";
+import { findProject } from "../../store/projects.ts";
+import { findTask } from "../../store/tasks.ts";
+import type { App } from "../app.ts";
 
 const answer: object = {
   description: "JSON, or Markdown for a pull request with `?format=markdown`.",

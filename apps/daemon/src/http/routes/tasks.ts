@@ -8,17 +8,17 @@ import type { Containment } from "@shonin/core/run/containment";
 import { inheritedVariables } from "@shonin/core/run/environment";
 import { presentTask } from "@shonin/core/task/record";
 import { z } from "zod";
-import { openAgent } from "../accounts/agent.ts";
-import type { AgentIdentity } from "../agents/agent.ts";
-import { knownLacks } from "../agents/registry.ts";
-import type { Services } from "../services.ts";
-import { findAccount } from "../store/accounts.ts";
-import { findProject } from "../store/projects.ts";
-import { findTask, listTasks } from "../store/tasks.ts";
-import type { App } from "./app.ts";
-import { resolveTask } from "./intake.ts";
-import { HttpProblem } from "./problems.ts";
-import { submit } from "./submit.ts";
+import { openAgent } from "../../accounts/agent.ts";
+import type { AgentIdentity } from "../../agents/agent.ts";
+import { knownLacks } from "../../agents/registry.ts";
+import type { Services } from "../../services.ts";
+import { findAccount } from "../../store/accounts.ts";
+import { findProject } from "../../store/projects.ts";
+import { findTask, listTasks } from "../../store/tasks.ts";
+import type { App } from "../app.ts";
+import { resolveTask } from "../intake/intake.ts";
+import { submit } from "../intake/submit.ts";
+import { HttpProblem } from "../problems.ts";
 import { agentOfWorkers } from "./worker-agent.ts";
 
 const headers = z.object({

@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { lifetimeSeconds } from "../store/sessions.ts";
+import { lifetimeSeconds } from "../../store/sessions.ts";
 
 export function readSessionCookie(request: FastifyRequest): string | undefined {
   const prefix = `${nameFor(request)}=`;

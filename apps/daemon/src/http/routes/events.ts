@@ -10,15 +10,15 @@ import { allStreamQuerySchema, idSchema, taskStreamQuerySchema } from "@shonin/c
 import { isFinished, isSettled } from "@shonin/core/task/states";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import type { Db } from "../database/database.ts";
-import type { Services } from "../services.ts";
-import { lastPosition, readTaskEvents } from "../store/log.ts";
-import { findTask, readLogEnd } from "../store/tasks.ts";
-import type { App } from "./app.ts";
-import { createFeeds } from "./feeds.ts";
-import { content } from "./openapi.ts";
-import { HttpProblem } from "./problems.ts";
-import { streamFeed } from "./stream.ts";
+import type { Db } from "../../database/database.ts";
+import type { Services } from "../../services.ts";
+import { lastPosition, readTaskEvents } from "../../store/log.ts";
+import { findTask, readLogEnd } from "../../store/tasks.ts";
+import type { App } from "../app.ts";
+import { content } from "../openapi.ts";
+import { HttpProblem } from "../problems.ts";
+import { createFeeds } from "../streams/feeds.ts";
+import { streamFeed } from "../streams/stream.ts";
 
 const [streamType, logType] = ["text/event-stream", "application/x-ndjson"];
 const taskEvent = z.union([lifecycleEventSchema, outputEventSchema, prunedFrameSchema]);

@@ -1,6 +1,6 @@
 import { type Person, type Role, whyNotRole } from "@shonin/core/people/roles";
 import type { FastifyContextConfig } from "fastify";
-import { HttpProblem } from "./problems.ts";
+import { HttpProblem } from "../problems.ts";
 
 /** A route that changes something and forgets to name a role is for admins alone. */
 export function roleOfRoute(method: string, { role }: FastifyContextConfig = {}): Role {

@@ -1,7 +1,7 @@
 import type { EndFrame } from "@shonin/core/api/events";
 import type { State } from "@shonin/core/task/states";
 import type { FastifyReply } from "fastify";
-import type { Logger } from "../logger.ts";
+import type { Logger } from "../../logger.ts";
 import type { Feed } from "./feeds.ts";
 
 /** Sends a feed from `after` until the client leaves, or `endFrame` gives one for the state that it has caught up to. */

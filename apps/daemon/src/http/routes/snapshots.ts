@@ -1,13 +1,13 @@
 import { idSchema, snapshotQuerySchema } from "@shonin/core/api/requests";
 import { snapshotSchema } from "@shonin/core/api/responses";
 import type { TaskRecord } from "@shonin/core/task/record";
-import { parentOf } from "../git/rebase.ts";
-import type { Services } from "../services.ts";
-import { Ambiguous, NotFound } from "../store/errors.ts";
-import { listSnapshots, readBundle } from "../store/snapshots.ts";
-import { findTask } from "../store/tasks.ts";
-import type { App } from "./app.ts";
-import { content } from "./openapi.ts";
+import { parentOf } from "../../git/rebase.ts";
+import type { Services } from "../../services.ts";
+import { Ambiguous, NotFound } from "../../store/errors.ts";
+import { listSnapshots, readBundle } from "../../store/snapshots.ts";
+import { findTask } from "../../store/tasks.ts";
+import type { App } from "../app.ts";
+import { content } from "../openapi.ts";
 
 const common = { params: idSchema, querystring: snapshotQuerySchema };
 const [patchType, bundleType] = ["text/x-diff", "application/x-git-bundle"];

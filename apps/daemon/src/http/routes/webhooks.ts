@@ -7,10 +7,10 @@ import {
   type Webhook,
   webhookSchema,
 } from "@shonin/core/api/webhooks";
-import type { Services } from "../services.ts";
-import { newId } from "../store/ids.ts";
-import { newMessageId } from "../store/outbox.ts";
-import { findProject } from "../store/projects.ts";
+import type { Services } from "../../services.ts";
+import { newId } from "../../store/ids.ts";
+import { newMessageId } from "../../store/outbox.ts";
+import { findProject } from "../../store/projects.ts";
 import {
   deleteWebhook,
   findWebhook,
@@ -18,11 +18,11 @@ import {
   listWebhooks,
   recordDelivery,
   type StoredWebhook,
-} from "../store/webhooks.ts";
-import { newSecret, sendMessage } from "../webhooks/send.ts";
-import { mostWebhooks } from "../webhooks/sender.ts";
-import type { App } from "./app.ts";
-import { HttpProblem } from "./problems.ts";
+} from "../../store/webhooks.ts";
+import { newSecret, sendMessage } from "../../webhooks/send.ts";
+import { mostWebhooks } from "../../webhooks/sender.ts";
+import type { App } from "../app.ts";
+import { HttpProblem } from "../problems.ts";
 
 const config = { role: "admin" } as const;
 

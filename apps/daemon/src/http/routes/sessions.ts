@@ -2,12 +2,12 @@ import { emptySchema, signInSchema } from "@shonin/core/api/requests";
 import { callerSchema, signInLinkSchema } from "@shonin/core/api/responses";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import type { Services } from "../services.ts";
-import { closeSession, lifetimeSeconds, openSession } from "../store/sessions.ts";
-import { findCaller } from "../store/tokens.ts";
-import type { App } from "./app.ts";
-import { readSessionCookie, setSessionCookie } from "./cookie.ts";
-import { HttpProblem } from "./problems.ts";
+import type { Services } from "../../services.ts";
+import { closeSession, lifetimeSeconds, openSession } from "../../store/sessions.ts";
+import { findCaller } from "../../store/tokens.ts";
+import { readSessionCookie, setSessionCookie } from "../access/cookie.ts";
+import type { App } from "../app.ts";
+import { HttpProblem } from "../problems.ts";
 
 const linkQuery = z.object({
   code: z.string().max(200),

@@ -3,12 +3,12 @@ import { open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough, type Readable, Writable } from "node:stream";
-import { dump } from "../backup/dump.ts";
-import type { Db } from "../database/database.ts";
-import { rootCause } from "../logger.ts";
-import type { Services } from "../services.ts";
-import type { App } from "./app.ts";
-import { content } from "./openapi.ts";
+import { dump } from "../../backup/dump.ts";
+import type { Db } from "../../database/database.ts";
+import { rootCause } from "../../logger.ts";
+import type { Services } from "../../services.ts";
+import type { App } from "../app.ts";
+import { content } from "../openapi.ts";
 
 const backupType = "application/gzip";
 

@@ -8,11 +8,11 @@ import { inheritedVariables } from "@shonin/core/run/environment";
 import { canTakeOver } from "@shonin/core/task/landing";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { FastifyRequest } from "fastify";
-import { loginEnvironment } from "../accounts/login.ts";
-import type { Services } from "../services.ts";
-import { findTask, readEnvironment } from "../store/tasks.ts";
-import type { App } from "./app.ts";
-import { HttpProblem } from "./problems.ts";
+import { loginEnvironment } from "../../accounts/login.ts";
+import type { Services } from "../../services.ts";
+import { findTask, readEnvironment } from "../../store/tasks.ts";
+import type { App } from "../app.ts";
+import { HttpProblem } from "../problems.ts";
 
 const loopback = /^(localhost|(::ffff:)?127\.[\d.]+|::1|\[::1\])$/;
 const relayHeaders = ["forwarded", "x-forwarded-for", "x-forwarded-proto", "x-real-ip", "origin"];

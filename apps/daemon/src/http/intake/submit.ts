@@ -2,11 +2,11 @@ import type { CreateTask } from "@shonin/core/api/requests";
 import type { Task } from "@shonin/core/api/task";
 import type { Person } from "@shonin/core/people/roles";
 import type { TaskRecord } from "@shonin/core/task/record";
-import type { Services } from "../services.ts";
-import { insertTask, type NewTask } from "../store/commands.ts";
-import { findByIdempotencyKey, findTask } from "../store/tasks.ts";
+import type { Services } from "../../services.ts";
+import { insertTask, type NewTask } from "../../store/commands.ts";
+import { findByIdempotencyKey, findTask } from "../../store/tasks.ts";
+import { HttpProblem } from "../problems.ts";
 import { resolveTask } from "./intake.ts";
-import { HttpProblem } from "./problems.ts";
 
 export type SubmitOptions = { idempotency?: NewTask["idempotency"]; backlog?: Task["backlog"] };
 

@@ -9,12 +9,12 @@ import {
 import { type Project, pageOf, projectSchema } from "@shonin/core/api/responses";
 import { defaultSettings, type ProjectSettings, projectOnlyKeys } from "@shonin/core/project/settings";
 import { withoutCredentials } from "@shonin/core/secrets/urls";
-import { changeAccount } from "../accounts/choose.ts";
-import type { Services } from "../services.ts";
-import { newId } from "../store/ids.ts";
-import { findProject, insertProject, listProjects, updateProject } from "../store/projects.ts";
-import type { App } from "./app.ts";
-import { HttpProblem } from "./problems.ts";
+import { changeAccount } from "../../accounts/choose.ts";
+import type { Services } from "../../services.ts";
+import { newId } from "../../store/ids.ts";
+import { findProject, insertProject, listProjects, updateProject } from "../../store/projects.ts";
+import type { App } from "../app.ts";
+import { HttpProblem } from "../problems.ts";
 
 const hidden = "(hidden)";
 

@@ -1,8 +1,8 @@
 import type { State } from "@shonin/core/task/states";
-import type { Db } from "../database/database.ts";
-import { eventsPerRead, readLifecycleEvents, readTaskEvents, type StoredEvent } from "../store/log.ts";
-import type { News } from "../store/news.ts";
-import { readLogEnd } from "../store/tasks.ts";
+import type { Db } from "../../database/database.ts";
+import { eventsPerRead, readLifecycleEvents, readTaskEvents, type StoredEvent } from "../../store/log.ts";
+import type { News } from "../../store/news.ts";
+import { readLogEnd } from "../../store/tasks.ts";
 
 /** The next stretch of a stream. `endsIn` is the task's state, if its log ends here. */
 export type Batch = { frames: Buffer; lastId: number; hasMore: boolean; endsIn: State | null };

@@ -1,12 +1,12 @@
 import { healthSchema } from "@shonin/core/api/responses";
-import { version } from "../../../../package.json";
-import { probeDatabase } from "../database/probe.ts";
-import { lackOfSpace, type Trouble, unreachable } from "../database/trouble.ts";
-import { rootCause } from "../logger.ts";
-import { isSettledWithin } from "../queue/deadline.ts";
-import type { Services } from "../services.ts";
-import type { App } from "./app.ts";
-import { HttpProblem, sendProblem } from "./problems.ts";
+import { version } from "../../../../../package.json";
+import { probeDatabase } from "../../database/probe.ts";
+import { lackOfSpace, type Trouble, unreachable } from "../../database/trouble.ts";
+import { rootCause } from "../../logger.ts";
+import { isSettledWithin } from "../../queue/deadline.ts";
+import type { Services } from "../../services.ts";
+import type { App } from "../app.ts";
+import { HttpProblem, sendProblem } from "../problems.ts";
 
 const probeMs = 1500;
 const slowRequestMs = 4000;

@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
-import type { Services } from "../services.ts";
-import { endedTokens } from "../store/tokens.ts";
-import type { App } from "./app.ts";
+import type { Services } from "../../services.ts";
+import { endedTokens } from "../../store/tokens.ts";
+import type { App } from "../app.ts";
 
 const checkMs = 1000;
 

@@ -1,10 +1,10 @@
 import { statusSchema } from "@shonin/core/api/responses";
 import type { Containment } from "@shonin/core/run/containment";
 import { inheritedVariables } from "@shonin/core/run/environment";
-import { version } from "../../../../package.json";
-import type { Services } from "../services.ts";
-import { countBusyTasks } from "../store/tasks.ts";
-import type { App } from "./app.ts";
+import { version } from "../../../../../package.json";
+import type { Services } from "../../services.ts";
+import { countBusyTasks } from "../../store/tasks.ts";
+import type { App } from "../app.ts";
 import { agentOfWorkers } from "./worker-agent.ts";
 
 export function statusRoutes(app: App, services: Services, containment: Containment | null): void {

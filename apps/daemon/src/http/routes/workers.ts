@@ -1,10 +1,10 @@
 import { pageOf } from "@shonin/core/api/responses";
 import { workerSchema } from "@shonin/core/api/workers";
 import { firstLine } from "@shonin/core/text/clean";
-import type { Services } from "../services.ts";
-import { leasedTasks } from "../store/tasks.ts";
-import { listWorkers } from "../store/workers.ts";
-import type { App } from "./app.ts";
+import type { Services } from "../../services.ts";
+import { leasedTasks } from "../../store/tasks.ts";
+import { listWorkers } from "../../store/workers.ts";
+import type { App } from "../app.ts";
 
 export function workerRoutes(app: App, { db, timing }: Services): void {
   app.get(

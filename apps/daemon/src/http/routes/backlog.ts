@@ -9,12 +9,12 @@ import { idSchema } from "@shonin/core/api/requests";
 import { chooseItems } from "@shonin/core/backlog/choose";
 import { promptFor } from "@shonin/core/backlog/prompt";
 import { presentTask, type TaskRecord } from "@shonin/core/task/record";
-import type { Services } from "../services.ts";
-import { findProject } from "../store/projects.ts";
-import type { App } from "./app.ts";
-import { keyOf, type LoadedItem, loadBacklog } from "./load-backlog.ts";
-import { HttpProblem } from "./problems.ts";
-import { type SubmitOptions, submit } from "./submit.ts";
+import type { Services } from "../../services.ts";
+import { findProject } from "../../store/projects.ts";
+import type { App } from "../app.ts";
+import { keyOf, type LoadedItem, loadBacklog } from "../intake/load-backlog.ts";
+import { type SubmitOptions, submit } from "../intake/submit.ts";
+import { HttpProblem } from "../problems.ts";
 
 export function backlogRoutes(app: App, services: Services): void {
   app.get(

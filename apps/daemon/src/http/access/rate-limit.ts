@@ -1,6 +1,6 @@
 import { createRateLimit } from "@shonin/core/people/rate";
 import type { FastifyReply } from "fastify";
-import { HttpProblem } from "./problems.ts";
+import { HttpProblem } from "../problems.ts";
 
 /** Each throws a 429 when it is over its limit. The counts are this process's own. */
 export type Limits = {

@@ -1,9 +1,9 @@
 import { idSchema } from "@shonin/core/api/requests";
-import type { Services } from "../services.ts";
-import { readArtifact } from "../store/artifacts.ts";
-import { findTask } from "../store/tasks.ts";
-import type { App } from "./app.ts";
-import { content } from "./openapi.ts";
+import type { Services } from "../../services.ts";
+import { readArtifact } from "../../store/artifacts.ts";
+import { findTask } from "../../store/tasks.ts";
+import type { App } from "../app.ts";
+import { content } from "../openapi.ts";
 
 const type = "image/png";
 

@@ -5,10 +5,10 @@ import type { BacklogRef } from "@shonin/core/api/task";
 import { maxFileBytes, maxFiles, maxTotalBytes } from "@shonin/core/backlog/limits";
 import { describeTooLarge, type Item, type Reading, readBacklog } from "@shonin/core/backlog/read";
 import type { TaskRecord } from "@shonin/core/task/record";
-import { type BacklogFile, listBacklogFiles, readBacklogFile } from "../git/backlog-files.ts";
-import type { Services } from "../services.ts";
-import { backlogTasks } from "../store/backlog.ts";
-import { HttpProblem } from "./problems.ts";
+import { type BacklogFile, listBacklogFiles, readBacklogFile } from "../../git/backlog-files.ts";
+import type { Services } from "../../services.ts";
+import { backlogTasks } from "../../store/backlog.ts";
+import { HttpProblem } from "../problems.ts";
 
 /** `tries` counts all the tasks that it ever had. */
 export type LoadedItem = Item & { task: TaskRecord | null; tries: number };
