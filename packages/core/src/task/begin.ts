@@ -64,6 +64,7 @@ export function begin(event: Created & Stamp): TaskRecord {
       lacksBase,
       conflicts: [],
       isTakenOver: false,
+      hasFailedRecheck: false,
       pushed: null,
       failedTrees: {},
       checks: { baseline: asked, proof: null, recheck: null, merge: null },

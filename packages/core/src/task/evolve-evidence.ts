@@ -25,12 +25,17 @@ export function evidenceUpdate(task: TaskRecord, event: Change & Stamp): Update 
         recheck: { status: "pending", message: "A recheck is running.", by: event.by, at },
         ...ask(task, "recheck", { seq: event.seq, at }),
       };
-    case "recheck_finished":
+    case "recheck_finished": {
+      const { checks, hasFailedRecheck } = task.machine;
       return {
         recheck: task.recheck && { ...task.recheck, status: event.status, message: event.message, at },
         auditRuns: withRun(event.run),
-        ...ask(task, "recheck", null),
+        machine: {
+          checks: { ...checks, recheck: null },
+          hasFailedRecheck: event.status === "unable" ? hasFailedRecheck : event.status === "broken",
+        },
       };
+    }
     default:
       return null;
   }
@@ -82,6 +87,9 @@ export function voidEvidence({ machine }: TaskRecord): Update {
     proof: null,
     recheck: null,
     preview: null,
-    machine: { checks: { ...machine.checks, proof: null, recheck: null, merge: null } },
+    machine: {
+      checks: { ...machine.checks, proof: null, recheck: null, merge: null },
+      hasFailedRecheck: false,
+    },
   };
 }

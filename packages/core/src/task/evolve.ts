@@ -142,7 +142,7 @@ function updateFor(task: TaskRecord, event: Event): Update | null {
       return { ...voided, ...queue(task, "implement", { ...voided.machine, notes, spent }) };
     }
     case "checked":
-      return queue(task, "deliver", { checked: event.verification });
+      return queue(task, "deliver", { checked: event.verification, isTakenOver: false });
     case "done": {
       const { branch, commit } = event;
       const verification = readVerification(event.verification, commit, task.testRuns);

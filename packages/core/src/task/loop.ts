@@ -6,6 +6,7 @@ import { flaky } from "../verification/findings.ts";
 import { plural } from "../verification/verdict.ts";
 import { Refusal, type StepResult } from "./commands.ts";
 import { conclude } from "./conclude.ts";
+import { hasUnheardReply } from "./notes.ts";
 import type { Machine, TaskRecord } from "./record.ts";
 
 const stallAfter = 3;
@@ -44,8 +45,7 @@ export function decideAfterFailure(
   requireOwnRun(task, run);
   const finished: Change = { type: "tests_finished", run, failure };
   // Running the step again has not helped, so what the person said with their reply is for the agent.
-  const hasNote = task.machine.notes.some((note) => note.isNew);
-  if (setupProblem !== null && !hasNote)
+  if (setupProblem !== null && !hasUnheardReply(task))
     return [finished, { type: "parked", reason: "setup", message: setupProblem }];
   return [finished, ...afterFailure(task, run, failure)];
 }
@@ -77,7 +77,8 @@ function afterFailure(task: TaskRecord, run: TestRun, failure: Failure): Change[
     );
   }
   if (spent.attempts >= task.settings.maxAttempts) {
-    return park("stalled", `The task has used its ${plural(task.settings.maxAttempts, "attempt")}.`);
+    const attempts = plural(task.settings.maxAttempts, "attempt");
+    return park("stalled", `The task has used its ${attempts}.${inherited(task, run)}`);
   }
   if (identical < stallAfter) return [{ type: "handed_back" }];
 

@@ -21,10 +21,10 @@ export function decideMerge(task: TaskRecord, decision: Extract<Decision, { type
 
 /** Asked again just before landing, since a reply can have changed how the work was checked. */
 export function whyNotLand(
-  { id, verification, recheck }: TaskRecord,
+  { id, verification, machine }: TaskRecord,
   allowSelfChecked: boolean,
 ): string | null {
-  if (recheck?.status === "broken")
+  if (machine.hasFailedRecheck)
     return `Task ${id} failed its recheck. Recheck it again, or reply to have it mended.`;
   if (verification?.kind === "server" || allowSelfChecked) return null;
   return `The server ran no tests on task ${id}. To merge it all the same, pass --allow-self-checked (allowSelfChecked in the API).`;

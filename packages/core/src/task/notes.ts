@@ -27,8 +27,12 @@ export function heard({ notes, lastFailure }: Machine): Partial<Machine> {
 }
 
 /** A person has worked in the folder and replied with no words, so what they left is tested as it is. */
-export function skipsAgent({ machine }: TaskRecord): boolean {
-  return machine.isTakenOver && !machine.notes.some(({ kind, isNew }) => kind === "reply" && isNew);
+export function skipsAgent(task: TaskRecord): boolean {
+  return task.machine.isTakenOver && !hasUnheardReply(task);
+}
+
+export function hasUnheardReply({ machine }: TaskRecord): boolean {
+  return machine.notes.some(({ kind, isNew }) => kind === "reply" && isNew);
 }
 
 function listFindings({ findings }: TaskRecord): string {

@@ -35,6 +35,8 @@ export type Machine = {
   conflicts: string[];
   /** A person has been in the agent's folder since its last turn. */
   isTakenOver: boolean;
+  /** The last recheck of this commit that could be run was `broken`. Asking for another does not undo that. */
+  hasFailedRecheck: boolean;
   /** What was last pushed, which a later delivery may replace. */
   pushed: { branch: string; commit: string } | null;
   /** The trees that have failed under the present settings, each with its failing tests. */
