@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { formatSize } from "@shonin/core/project/units";
+import { plural } from "@shonin/core/text/plural";
 import type { Command } from "commander";
 import { connect } from "../daemon/connect.ts";
 import { catchInterrupts, messageOf } from "../exit.ts";
-import { plural } from "../terminal/layout.ts";
 import { print, printJson } from "../terminal/output.ts";
 
 export const examples = ["shonin backup shonin.backup"];

@@ -1,5 +1,6 @@
 import type { Task } from "@shonin/core/api/task";
 import { firstLine } from "@shonin/core/text/clean";
+import { plural } from "@shonin/core/text/plural";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
@@ -10,7 +11,6 @@ import { hasCommit } from "../repository/remotes.ts";
 import { repositoryRoot } from "../repository/root.ts";
 import { fetchSnapshot } from "../repository/snapshot.ts";
 import { refuseInsideStep } from "../step.ts";
-import { plural } from "../terminal/layout.ts";
 import { print, printJson, say, warn } from "../terminal/output.ts";
 import { short } from "../views/settings.ts";
 import { verdictLines } from "../views/verdict.ts";

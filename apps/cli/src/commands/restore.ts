@@ -1,8 +1,8 @@
+import { plural } from "@shonin/core/text/plural";
 import { shoninHome } from "@shonin/host/home";
 import type { Command } from "commander";
 import { daemonPid } from "../daemon/find.ts";
 import { refuseInsideStep } from "../step.ts";
-import { plural } from "../terminal/layout.ts";
 import { print, printJson } from "../terminal/output.ts";
 
 export const examples = [

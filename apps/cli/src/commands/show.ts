@@ -1,12 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { text } from "node:stream/consumers";
 import type { Task } from "@shonin/core/api/task";
+import { plural } from "@shonin/core/text/plural";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
 import { messageOf, UsageError } from "../exit.ts";
 import { saveShots } from "../save-shots.ts";
-import { columns, plural } from "../terminal/layout.ts";
+import { columns } from "../terminal/layout.ts";
 import { print, printJson, say } from "../terminal/output.ts";
 import { sayNextSteps } from "../views/next.ts";
 import { previewLines } from "../views/preview.ts";

@@ -1,8 +1,8 @@
 import { type Client, createClient } from "@shonin/client/client";
 import { UnreachableError } from "@shonin/client/request";
+import { plural } from "@shonin/core/text/plural";
 import { shoninHome } from "@shonin/host/home";
 import { isInsideStep } from "../step.ts";
-import { plural } from "../terminal/layout.ts";
 import { say, warn } from "../terminal/output.ts";
 import { dim } from "../terminal/style.ts";
 import { version } from "../version.ts";

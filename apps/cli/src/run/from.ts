@@ -1,8 +1,8 @@
 import type { StartBacklog } from "@shonin/core/api/backlog";
+import { plural } from "@shonin/core/text/plural";
 import { UsageError } from "../exit.ts";
 import { backlogNotices, backlogPath } from "../repository/backlog-path.ts";
 import type { Located } from "../repository/locate.ts";
-import { plural } from "../terminal/layout.ts";
 
 export type FromOptions = { item?: number; all?: boolean; base?: string };
 

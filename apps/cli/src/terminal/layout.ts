@@ -40,10 +40,6 @@ export function widthOf(text: string): number {
   return [...shown].length + (wide?.length ?? 0);
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Breaks unstyled text at spaces where it can, and hangs the rest under a list item's text. */
 function wrap(line: string, width: number): string[] {
   const spaced = line.replaceAll("\t", "    ");

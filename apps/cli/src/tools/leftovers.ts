@@ -1,9 +1,10 @@
 import { formatDuration, formatSize } from "@shonin/core/project/units";
+import { plural } from "@shonin/core/text/plural";
 import type { Leftover, Leftovers } from "@shonin/host/leftovers/leftovers";
 import type { Listed, Survey } from "@shonin/host/leftovers/orphans";
 import { RUN_VARIABLE } from "@shonin/host/run/marker";
 import { isInsideStep } from "../step.ts";
-import { plural, table } from "../terminal/layout.ts";
+import { table } from "../terminal/layout.ts";
 
 const longestCommand = 120;
 

@@ -1,6 +1,7 @@
 import { describeSource, describeSpent, describeWindow } from "@shonin/core/accounts/wording";
 import type { Account, Profile, Spend } from "@shonin/core/api/accounts";
-import { plural, table } from "../terminal/layout.ts";
+import { plural } from "@shonin/core/text/plural";
+import { table } from "../terminal/layout.ts";
 import { bold, dim, yellow } from "../terminal/style.ts";
 import { ago } from "./time.ts";
 

@@ -1,7 +1,8 @@
 import type { Preview } from "@shonin/core/api/preview";
 import type { Task } from "@shonin/core/api/task";
+import { plural } from "@shonin/core/text/plural";
 import { describeChange, findingsIn } from "@shonin/core/verification/shots";
-import { plural, quote, table } from "../terminal/layout.ts";
+import { quote, table } from "../terminal/layout.ts";
 import { bold, dim, yellow } from "../terminal/style.ts";
 import { short } from "./settings.ts";
 

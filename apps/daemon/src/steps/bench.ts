@@ -1,11 +1,10 @@
-import { readFile } from "node:fs/promises";
 import { hostname } from "node:os";
-import { join } from "node:path";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
 import { createRunner, type Runner } from "@shonin/host/run/runner";
 import { removeTree } from "../git/disk.ts";
 import type { Services } from "../services.ts";
 import { newId } from "../store/ids.ts";
+import { placesOn, readWorkerId } from "../worker-disk.ts";
 import { type Admission, createAdmission, memoryForSteps } from "./admission.ts";
 import { createSlots, type Slots } from "./slots.ts";
 import { installTools } from "./tools.ts";
@@ -39,11 +38,10 @@ export async function openBench(
   { cli, memoryBytes }: BenchOptions,
 ): Promise<Bench> {
   const only = { systemd: true, namespace: env.SHONIN_ISOLATION !== "off" };
-  const tools = join(disk, "tools");
-  const checkFolders = join(disk, "checks");
+  const { tasks: folders, checks: checkFolders, tools, runs } = placesOn(disk);
   const [id, runner] = await Promise.all([
     workerId(disk),
-    createRunner({ ledger: join(disk, "runs"), only }),
+    createRunner({ ledger: runs, only }),
     installTools(tools, cli),
   ]);
   log.info({ ...runner.containment, reaped: await runner.reapStale() }, "Containment");
@@ -53,7 +51,7 @@ export async function openBench(
     checkFolders,
     runner,
     admission: createAdmission(memoryBytes ?? memoryForSteps()),
-    folders: join(disk, "tasks"),
+    folders,
     tools,
     folderSlots: createSlots(),
     testSlots: createSlots(),
@@ -63,10 +61,9 @@ export async function openBench(
 
 /** The same after a restart, so that the worker knows at once which steps died with it. */
 async function workerId(disk: string): Promise<string> {
-  const path = join(disk, "worker-id");
-  const saved = (await readFile(path, "utf8").catch(() => "")).trim();
+  const saved = await readWorkerId(disk);
   if (saved) return saved;
   const id = `${hostname()}-${newId()}`;
-  await writeFileAtomic(path, `${id}\n`);
+  await writeFileAtomic(placesOn(disk).idFile, `${id}\n`);
   return id;
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { inheritedVariables, toolchainVariables } from "@shonin/core/run/environment";
+import { toolchainVariables } from "@shonin/core/run/environment";
 import { secretsInText, secretsInValue, secretsInVariables } from "@shonin/core/secrets/variables";
 import type { TaskRecord } from "@shonin/core/task/record";
 import { createRedactor, type Redactor } from "@shonin/core/text/redact";
@@ -8,6 +8,7 @@ import type { Services } from "../services.ts";
 import { listAccounts } from "../store/accounts.ts";
 import { findProject } from "../store/projects.ts";
 import { readEnvironment } from "../store/tasks.ts";
+import { taskVariables } from "../task-variables.ts";
 import { copiedSecrets } from "./copied-secrets.ts";
 
 /**
@@ -42,7 +43,7 @@ export async function environmentOf(
     ),
   ];
   return {
-    env: { ...inheritedVariables(env), ...own, ...task.settings.env, SHONIN_TASK: task.id },
+    env: taskVariables(task, env, own),
     redactor: createRedactor(secrets.flat()),
   };
 }

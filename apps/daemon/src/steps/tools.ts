@@ -1,8 +1,9 @@
 import { mkdir } from "node:fs/promises";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import type { Settings } from "@shonin/core/project/settings";
 import { limitsFor } from "@shonin/core/project/units";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
+import { firstOnPath } from "../task-variables.ts";
 
 const roomForAgent = 512 * 2 ** 20;
 
@@ -22,11 +23,10 @@ export function withTools(
   const { test, build, testTimeout } = settings;
   const { memoryBytes } = limitsFor(settings, "agent");
   return {
-    ...env,
+    ...firstOnPath(folder, env),
     // Under the step's own cap, so that a runaway test is stopped before the agent is, and the agent reads why.
     SHONIN_TEST_MEMORY: `${memoryBytes - Math.min(roomForAgent, Math.floor(memoryBytes / 2))}B`,
     SHONIN_TEST_TIMEOUT: testTimeout,
-    PATH: [folder, env.PATH].filter(Boolean).join(delimiter),
     ...(test !== false && { SHONIN_TEST_COMMAND: test }),
     ...(build !== false && { SHONIN_BUILD_COMMAND: build }),
   };

@@ -1,7 +1,7 @@
 import type { Finding, Hunk } from "../api/evidence.ts";
 import type { Counts, TestRun } from "../api/test-run.ts";
+import { plural } from "../text/plural.ts";
 import type { TestReport } from "./reports/report.ts";
-import { plural } from "./verdict.ts";
 
 export type Observed = { run: TestRun; report: TestReport | null };
 

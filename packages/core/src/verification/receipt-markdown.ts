@@ -3,9 +3,10 @@ import type { Receipt } from "../api/receipt.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { describeContainment } from "../run/containment.ts";
 import { describeCost, describeLacks } from "../task/advice.ts";
+import { plural } from "../text/plural.ts";
 import { code, codeBlock, prose } from "./receipt-text.ts";
 import { describeChange, findingsIn, picturesOf } from "./shots.ts";
-import { describeCounts, describeVerdict, findingTitle, plural, runPurposes } from "./verdict.ts";
+import { describeCounts, describeVerdict, findingTitle, runPurposes } from "./verdict.ts";
 
 // A forge limits a pull request's description, so long text is left to the JSON.
 const longestBlock = 3000;

@@ -2,6 +2,7 @@ import type { AuditRun, Baseline, Finding, Proof } from "../api/evidence.ts";
 import type { Preview } from "../api/preview.ts";
 import type { Task } from "../api/task.ts";
 import type { Counts } from "../api/test-run.ts";
+import { plural } from "../text/plural.ts";
 import { describeVerification, type Wording } from "./wording.ts";
 
 /** A `caution` lessens the verdict, so no surface may leave one out. */
@@ -95,10 +96,6 @@ export function describePreview({ problem, baseProblem, shots, findings }: Previ
   const base = baseProblem === null ? "" : " There are no pictures of the base to compare.";
   if (findings.length === 0) return fact(`${looked}, with no ${kind}.${base}`);
   return caution(`${looked}, with ${plural(findings.length, kind)}.${base}`);
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function evidenceNotes({ audit, proof, recheck, testRuns }: Judged): Note[] {

@@ -1,16 +1,17 @@
 import { existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { hostname } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { type Attachment, attachmentSchema, attachRequestSchema } from "@shonin/core/api/attach";
 import { idSchema } from "@shonin/core/api/requests";
-import { inheritedVariables } from "@shonin/core/run/environment";
 import { canTakeOver } from "@shonin/core/task/landing";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { FastifyRequest } from "fastify";
 import { loginEnvironment } from "../../accounts/login.ts";
 import type { Services } from "../../services.ts";
 import { findTask, readEnvironment } from "../../store/tasks.ts";
+import { firstOnPath, taskVariables } from "../../task-variables.ts";
+import { placesOn, readWorkerId } from "../../worker-disk.ts";
 import type { App } from "../app.ts";
 import { HttpProblem } from "../problems.ts";
 
@@ -59,15 +60,13 @@ function isDirect({ socket, hostname: asked, headers }: FastifyRequest): boolean
 async function attachmentFor(services: Services, task: TaskRecord): Promise<Attachment> {
   const { worker, conversation } = task.machine;
   const disk = await diskOf(services.home, worker);
-  const folder = disk && join(disk, "tasks", task.id, "agent");
+  const folder = disk && join(placesOn(disk).tasks, task.id, "agent");
   if (!folder || !existsSync(folder)) {
     const where = worker && !disk ? `is with worker ${worker}, not on the daemon's disk` : "is gone";
     throw new HttpProblem(409, `The folder of task ${task.id} ${where}. ${checkoutAdvice(task)}`);
   }
   const own = await readEnvironment(services.db, task.id);
-  const given = { ...inheritedVariables(services.env), ...own, ...task.settings.env };
-  const PATH = [join(disk, "tools"), given.PATH].filter(Boolean).join(delimiter);
-  const env = { ...given, PATH, SHONIN_TASK: task.id };
+  const env = firstOnPath(placesOn(disk).tools, taskVariables(task, services.env, own));
   const agent = services.agents.open(task.settings.agent, await loginEnvironment(services, task));
   const resume = conversation?.worker === worker ? await agent.resumeCommand?.(conversation.id, env) : null;
   return { folder, argv: resume?.argv ?? null, env: resume?.env ?? env };
@@ -77,8 +76,7 @@ async function attachmentFor(services: Services, task: TaskRecord): Promise<Atta
 async function diskOf(home: string, worker: string | null): Promise<string | null> {
   const parts = (await readdir(home)).filter((name) => /^worker-\d+$/.test(name));
   for (const disk of [home, ...parts.map((name) => join(home, name))]) {
-    const id = await readFile(join(disk, "worker-id"), "utf8").catch(() => "");
-    if (id.trim() === worker) return disk;
+    if ((await readWorkerId(disk)) === worker) return disk;
   }
   return null;
 }

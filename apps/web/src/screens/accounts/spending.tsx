@@ -1,6 +1,6 @@
 import { describeSpent } from "@shonin/core/accounts/wording";
 import type { Spent } from "@shonin/core/api/accounts";
-import { plural } from "@shonin/core/verification/verdict";
+import { plural } from "@shonin/core/text/plural";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";

@@ -1,5 +1,5 @@
-import { joinRuns } from "./join-runs.ts";
 import type { TestReport } from "./report.ts";
+import { joinRuns } from "./tally.ts";
 
 const START = /^running \d+ tests?$/;
 const SUMMARY = /^test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; /;

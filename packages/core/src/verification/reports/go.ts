@@ -1,5 +1,5 @@
-import { joinRuns } from "./join-runs.ts";
 import type { TestReport } from "./report.ts";
+import { joinRuns } from "./tally.ts";
 
 const PACKAGE = /^(ok {2}|FAIL)\t(\S+)(?:\t(?:\d+\.\d+s|\(cached\))| (\[(?:build|setup) failed\]))/;
 // Not anchored at the start: a test that prints with no newline pushes its result along the line.

@@ -1,5 +1,5 @@
-import { joinRuns } from "./join-runs.ts";
 import type { TestReport } from "./report.ts";
+import { joinRuns } from "./tally.ts";
 
 const PHPUNIT_START = /^PHPUnit \d\S* .{0,40}by Sebastian Bergmann/;
 const PHPUNIT_SUMMARY =

@@ -1,5 +1,5 @@
-import { joinRuns } from "./join-runs.ts";
 import type { TestReport } from "./report.ts";
+import { joinRuns } from "./tally.ts";
 
 const START = /^=+ test session starts =+$/;
 const SUMMARY =

@@ -16,6 +16,13 @@ export function sumReports(reports: TestReport[]): TestReport | null {
   };
 }
 
+/** Sums one runner's runs. One unreadable run makes the whole unknown, since a part would undercount. */
+export function joinRuns(runs: (TestReport | null)[]): TestReport | null {
+  if (!runs.every((run) => run !== null)) return null;
+  const isNamed = ({ ran, counts }: TestReport): boolean => ran?.length === counts.passed + counts.failed;
+  return sumReports(runs.map((run) => (isNamed(run) ? run : { ...run, ran: null })));
+}
+
 export function countResults(results: Result[]): Counts {
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const { outcome } of results) counts[outcome] += 1;

@@ -3,7 +3,7 @@ import type { Task } from "@shonin/core/api/task";
 import { describeCost, describeLacks, isBudgetEnforced } from "@shonin/core/task/advice";
 import { isFinished } from "@shonin/core/task/states";
 import { firstLine, inert } from "@shonin/core/text/clean";
-import { plural } from "@shonin/core/verification/verdict";
+import { plural } from "@shonin/core/text/plural";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { projectLabel, useProjects } from "../../../api/projects.ts";

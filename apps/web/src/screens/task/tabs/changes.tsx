@@ -1,7 +1,7 @@
 import type { Snapshot } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
 import { inert } from "@shonin/core/text/clean";
-import { plural } from "@shonin/core/verification/verdict";
+import { plural } from "@shonin/core/text/plural";
 import { describeVerification } from "@shonin/core/verification/wording";
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { parsePatch, type StructuredPatch } from "diff";

@@ -1,12 +1,13 @@
 import type { Shot } from "@shonin/core/api/preview";
 import { inert } from "@shonin/core/text/clean";
+import { plural } from "@shonin/core/text/plural";
 import {
   describeChange,
   type NumberedFinding,
   type Picture,
   picturesOf,
 } from "@shonin/core/verification/shots";
-import { findingTitle, plural } from "@shonin/core/verification/verdict";
+import { findingTitle } from "@shonin/core/verification/verdict";
 import { type ReactNode, useState } from "react";
 
 type Props = { taskId: string; shot: Shot; findings: NumberedFinding[] };
