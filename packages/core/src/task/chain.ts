@@ -1,5 +1,5 @@
 import type { Change } from "../api/events.ts";
-import type { TaskRecord } from "./record.ts";
+import type { TaskRecord, Update } from "./record.ts";
 import { isSettled } from "./states.ts";
 
 /** The task that this one waits for has ended. */
@@ -21,4 +21,9 @@ export function decideFollowOn(task: TaskRecord, { before }: FollowOn): Change[]
     { type: "base_fixed", base: before.base, after: before.after, isWaiting: before.machine.lacksBase },
     { type: "parked", reason: "setup", message },
   ];
+}
+
+export function chainUpdate(event: Change): Update | null {
+  if (event.type !== "base_fixed") return null;
+  return { base: event.base, after: event.after, machine: { lacksBase: event.isWaiting } };
 }
