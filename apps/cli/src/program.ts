@@ -27,7 +27,7 @@ export async function buildProgram(args: string[]): Promise<Command> {
       if (name !== wanted) continue;
       const file = await load();
       command.description(withExamples(`${summary}.`, file.examples));
-      file.define(command.showHelpAfterError(`See \`shonin ${name} --help\`.`));
+      file.define(command.showHelpAfterError(`See \`shonin ${name} --help\`.`), buildProgram);
     }
   }
   return program;

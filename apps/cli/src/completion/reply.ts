@@ -1,11 +1,11 @@
 import { firstLine, inert } from "@shonin/core/text/clean";
-import { buildProgram } from "../program.ts";
+import type { BuildProgram } from "../commands.ts";
 import { type Candidate, candidatesFor } from "./candidates.ts";
 import { findPosition } from "./position.ts";
 import type { Shell } from "./scripts.ts";
 
 /** `files`, `folders`, or `words` and then a line for each: the value, and its description after a tab. */
-export async function reply(shell: Shell, given: string[]): Promise<string[]> {
+export async function reply(shell: Shell, given: string[], buildProgram: BuildProgram): Promise<string[]> {
   const words = shell === "bash" ? fromBash(given) : given;
   const before = words.slice(0, -1);
   const position = findPosition(await buildProgram(before), before, words.at(-1) ?? "");

@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import { size, wholeNumber } from "../arguments.ts";
 import { exitCodes } from "../exit.ts";
 import { say } from "../terminal/output.ts";
+import { logAsJson } from "./json-log.ts";
 
 export type WorkerFlags = { concurrency?: number; memory?: number };
 
@@ -32,7 +33,7 @@ export async function runInForeground(
 
   const cli = [process.execPath, await realpath(process.argv[1] ?? "")];
   const home = shoninHome(process.env);
-  const exitWith = process.stderr.isTTY ? null : (await import("./json-log.ts")).logAsJson(home);
+  const exitWith = process.stderr.isTTY ? null : await logAsJson(home);
   const running = await start({ home, env: process.env, cli, memoryBytes: memory }).catch(exitWith);
   const drained = firstTerm.then(() => {
     if (process.stderr.isTTY) say("Letting the running steps finish. Ctrl-C stops them.");
