@@ -17,7 +17,7 @@ export const startBacklogSchema = createTaskSchema.omit({ project: true, prompt:
   all: z.boolean().optional().describe("Also start every open item after it, as a chain."),
 });
 
-export const backlogItemSchema = backlogRefSchema
+const backlogItemSchema = backlogRefSchema
   .extend({
     number: z.int().describe("Its place among the file's items, from 1."),
     line: z.int(),

@@ -109,7 +109,7 @@ export const changeSchema = z.discriminatedUnion("type", [
 const phase = z.enum(["setup", "build", "test", "preview"]);
 
 /** The transcript, and what commands printed. State is never rebuilt from these. */
-export const outputSchema = z.discriminatedUnion("type", [
+const outputSchema = z.discriminatedUnion("type", [
   event("agent_session", { model: z.string().nullable(), credentials: z.string().nullable() }),
   event("agent_text", { text: z.string() }),
   event("agent_thinking", { text: z.string() }),

@@ -27,7 +27,7 @@ export const auditSchema = z
   })
   .meta({ id: "Audit" });
 
-export const hunkSchema = z.object({ path: z.string(), patch: z.string() });
+const hunkSchema = z.object({ path: z.string(), patch: z.string() });
 
 export const findingSchema = z
   .object({

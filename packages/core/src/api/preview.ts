@@ -14,7 +14,7 @@ const place = {
   viewport: z.string().describe("Width and height, as in `390x844`."),
 };
 
-export const layoutFindingSchema = z
+const layoutFindingSchema = z
   .object({
     kind: z.enum(layoutKinds),
     message: z.string().describe("A sentence that names the element."),
@@ -39,7 +39,7 @@ export const shotReportSchema = z.object({
 
 const artifact = z.string().describe("The id of a PNG, for `/v1/tasks/:id/artifacts/:artifact`.");
 
-export const shotSchema = z
+const shotSchema = z
   .object({
     ...place,
     before: artifact.nullable(),

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { projectSettingsSchema, settingsPatchSchema } from "../project/schema.ts";
 import { byteLength } from "../text/cut.ts";
+import { maxTextBytes } from "./limits.ts";
 import { stateSchema } from "./task.ts";
 
 export const maxBodyBytes = 1024 * 1024;
-export const maxTextBytes = 256 * 1024;
 
 const prose = (name: string) =>
   z
@@ -57,7 +57,7 @@ export const signInSchema = z.strictObject({ token: z.string().max(200) });
 
 export const idSchema = z.object({ id: label("id", 100) });
 
-export const pageQuerySchema = z.object({
+const pageQuerySchema = z.object({
   cursor: label("cursor", 100).optional(),
   limit: z.coerce.number().int().min(1).max(200).default(50),
 });

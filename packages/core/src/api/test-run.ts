@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const countsSchema = z.object({ passed: z.int(), failed: z.int(), skipped: z.int() });
+const countsSchema = z.object({ passed: z.int(), failed: z.int(), skipped: z.int() });
 
 export const testRunSchema = z
   .object({

@@ -13,7 +13,7 @@ type Format = {
 export type Restored = { text: string } | "base" | null;
 
 const LIFECYCLE = /^((pre|post)?(install|prepare)|prepublish)$/;
-export const TEST_SCRIPT = /^(pre|post)?test(:|$)/;
+const TEST_SCRIPT = /^(pre|post)?test(:|$)/;
 const RUNNER_KEYS = ["jest", "vitest", "mocha", "ava", "tap", "c8", "nyc", "babel"].map((key) => [key]);
 const CARGO_KEYS = ["test", "package.autotests", "lib.test", "lib.doctest", "lib.harness"];
 
