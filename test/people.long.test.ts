@@ -195,7 +195,7 @@ test("the rate limit refuses a flood, spares other tokens, and is waited out by 
     }
   };
 
-  expect(await flood("shonin_wrong")).toMatch(/^1: .*20 invalid tokens/);
+  expect(await flood("shonin_wrong")).toMatch(/^1: .*3 invalid tokens/);
   expect(await flood(busy.token)).toMatch(/^1: .*3 requests a second/);
   expect((await get("/v1/tasks", bearer(calm.token))).status).toBe(200);
   expect(await busy.whoAmI()).toMatchObject({ name: "busy" });

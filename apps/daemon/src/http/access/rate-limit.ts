@@ -9,15 +9,13 @@ export type Limits = {
   countFailure(reply: FastifyReply): void;
 };
 
-const failuresPerSecond = 20;
-
 export function createLimits(env: NodeJS.ProcessEnv): Limits {
   const text = env.SHONIN_RATE_LIMIT || "200";
   if (!/^\d{1,9}$/.test(text))
     throw new Error(`SHONIN_RATE_LIMIT must be a number of requests a second, or 0 for none; got "${text}".`);
   const perSecond = Number(text);
   const requests = createRateLimit(perSecond);
-  const failures = createRateLimit(perSecond === 0 ? 0 : failuresPerSecond);
+  const failures = createRateLimit(perSecond);
 
   return {
     countRequest(reply, tokenId) {
@@ -26,7 +24,7 @@ export function createLimits(env: NodeJS.ProcessEnv): Limits {
     },
     countFailure(reply) {
       if (failures.admit(reply.request.ip, performance.now())) return;
-      refuse(reply, `This address is over the limit of ${failuresPerSecond} invalid tokens a second.`);
+      refuse(reply, `This address is over the limit of ${perSecond} invalid tokens a second.`);
     },
   };
 }
