@@ -1,6 +1,7 @@
 import type { ToolCallContent, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { AgentEvent } from "@shonin/core/agent/events";
 import type { Denial } from "@shonin/core/guard/denial";
+import { printJson } from "@shonin/core/text/json";
 import { summaryOf } from "../summary.ts";
 import { commandOf, pathsOf } from "./permission.ts";
 
@@ -20,7 +21,7 @@ export function createToolCalls(say: (event: AgentEvent) => void): ToolCalls {
   function announce(call: ToolCallUpdate): void {
     if (announced.has(call.toolCallId)) return;
     announced.add(call.toolCallId);
-    const input = JSON.stringify(call.rawInput ?? { title: call.title, paths: pathsOf(call) });
+    const input = printJson(call.rawInput ?? { title: call.title, paths: pathsOf(call) });
     say({ type: "tool_call", id: call.toolCallId, ...describe(call), input });
   }
 
@@ -53,7 +54,7 @@ function describe(call: ToolCallUpdate): { tool: string; summary: string } {
 
 function outputOf({ content, rawOutput = "" }: ToolCallUpdate): string {
   if (content?.length) return content.map(textOf).join("\n");
-  return typeof rawOutput === "string" ? rawOutput : JSON.stringify(rawOutput);
+  return typeof rawOutput === "string" ? rawOutput : printJson(rawOutput);
 }
 
 function textOf(part: ToolCallContent): string {

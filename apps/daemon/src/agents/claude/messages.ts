@@ -55,8 +55,8 @@ const system = z.discriminatedUnion("subtype", [
   z.object({
     type: z.literal("system"),
     subtype: z.literal("api_retry"),
-    attempt: z.number(),
-    error_status: maybe(z.number()),
+    attempt: z.int(),
+    error_status: maybe(z.int()),
     error: maybe(z.string()),
   }),
   z.object({ type: z.literal("system"), subtype: z.literal(["permission_denied", "ui_invalidate"]) }),

@@ -1,5 +1,6 @@
 import type { AgentEvent } from "@shonin/core/agent/events";
 import type { Denial } from "@shonin/core/guard/denial";
+import { printJson } from "@shonin/core/text/json";
 import { summaryOf } from "../summary.ts";
 import type { ResultMessage, UserMessage } from "./messages.ts";
 
@@ -60,7 +61,7 @@ export function createToolCalls(): ToolCalls {
     called(id: string, tool: string, input: Input): AgentEvent {
       const summary = summarize(input);
       open.set(id, { tool, summary });
-      return { type: "tool_call", id, tool, summary, input: JSON.stringify(input) };
+      return { type: "tool_call", id, tool, summary, input: printJson(input) };
     },
     deniedByHook: (id, denial) => void hookDenials.set(id, denial),
     returned: (message) =>

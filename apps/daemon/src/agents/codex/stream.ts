@@ -1,4 +1,5 @@
 import type { AgentEvent } from "@shonin/core/agent/events";
+import { printJson } from "@shonin/core/text/json";
 import { summaryOf } from "../summary.ts";
 import { type CallItem, type Item, parseMessage } from "./messages.ts";
 
@@ -68,7 +69,7 @@ function readCall(stream: Stream, item: CallItem, isComplete: boolean): AgentEve
   if (!stream.openCalls.has(id)) {
     stream.openCalls.add(id);
     stream.lastMessage = "";
-    events.push({ type: "tool_call", id, tool, summary: summaryOf(summary), input: JSON.stringify(input) });
+    events.push({ type: "tool_call", id, tool, summary: summaryOf(summary), input: printJson(input) });
   }
   if (isComplete) {
     stream.openCalls.delete(id);
