@@ -48,7 +48,9 @@ export function findBoxes(lines: Line[]): Box[] {
     const label = firstLineOf(paragraph?.content);
     const found = box.exec(label);
     if (found && paragraph?.map) {
-      const { before: text, suffix } = splitSuffix(label.slice(found[0].length));
+      // The line itself, as a mark will see it: the label has lost any no-break space at its end.
+      const { before, suffix } = splitSuffix(lines[paragraph.map[0]]?.text ?? "");
+      const text = before.slice(before.indexOf("]") + 1).trim();
       const nth = counts.get(text) ?? 0;
       counts.set(text, nth + 1);
       boxes.push({
