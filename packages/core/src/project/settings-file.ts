@@ -23,7 +23,8 @@ export function parseSettingsFile(text: string): { settings: SettingsPatch } | {
   if (/^[^\0]{0,3}\0/.test(text)) {
     return { error: atLine("expected UTF-8 text; got what looks like UTF-16. Save the file as UTF-8", 1) };
   }
-  const lines = text.replace(/^\ufeff+/, "").split(/\r*\n|\r/);
+  // The lookbehind keeps a long run of CRs from being read again at each one.
+  const lines = text.replace(/^\ufeff+/, "").split(/(?<!\r)\r*\n|\r/);
   let table: Record<string, unknown>;
   try {
     table = parse(lines.join("\n"));
