@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Change, changeSchema, prunedFrameSchema, type Stamp, type TaskEvent } from "../api/events.ts";
 import type { Task } from "../api/task.ts";
+import { settingsSchema } from "../project/schema.ts";
 import { defaultSettings } from "../project/settings.ts";
 import { parseJson } from "../text/json.ts";
 import { begin } from "./begin.ts";
@@ -40,12 +41,22 @@ export function replayLog(text: string): { task: Task; events: TaskEvent[] } | {
 }
 
 function readChange(event: z.infer<typeof lineSchema>): (Change & Stamp) | null {
-  // A verdict is judged by `evolve`, and settings differ between versions, so neither makes a log damaged.
+  // A verdict is judged by `evolve`, and settings differ between versions, so neither is held to the schema.
   const known = { ...event, verification: { kind: "unknown" }, settings: defaultSettings };
   const change = changeSchema.safeParse(known).data;
   if (!change) return null;
   const given = z.looseObject({}).safeParse(event.settings).data;
+  if ("settings" in change && !(given && areReadable(given))) return null;
   const settings = change.type === "created" ? { ...defaultSettings, ...given } : given;
   const read: object = { ...event, ...change, verification: event.verification, settings };
   return read as Change & Stamp;
+}
+
+/** A newer version may have more settings, and more words for one, such as another agent's name. */
+function areReadable(given: Record<string, unknown>): boolean {
+  const { error } = settingsSchema.safeParse({ ...defaultSettings, ...given }, { reportInput: true });
+  return (error?.issues ?? []).every(
+    ({ code, input }) =>
+      code === "unrecognized_keys" || (code !== "invalid_type" && typeof input === "string"),
+  );
 }
