@@ -34,15 +34,16 @@ class Unusable extends Error {}
 /** Reads the whole file, and throws unless it is a whole backup. */
 export async function inspectBackup(path: string): Promise<Contents> {
   let contents: Contents | undefined;
-  let table = "";
+  let table: { name: string; columns: string[] } | undefined;
   let promisedRows: number | undefined;
   for await (const line of readBackup(path)) {
     if (!Array.isArray(line) && line.type === "shonin-backup") contents ??= { ...line, rows: 0, tasks: 0 };
     else if (!contents) break;
     else if (Array.isArray(line)) {
+      if (line.length !== table?.columns.length) throw damaged(path, "a row does not fit its table");
       contents.rows += 1;
-      if (table === "tasks") contents.tasks += 1;
-    } else if (line.type === "table") table = line.name;
+      if (table.name === "tasks") contents.tasks += 1;
+    } else if (line.type === "table") table = line;
     else if (line.type === "end") promisedRows = line.rows;
   }
   if (!contents) throw damaged(path, "it has no header");
