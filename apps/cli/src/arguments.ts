@@ -1,4 +1,4 @@
-import { text } from "node:stream/consumers";
+import { maxTextBytes } from "@shonin/core/api/limits";
 import { parseSize } from "@shonin/core/project/units";
 import { InvalidArgumentError } from "commander";
 import { UsageError } from "./exit.ts";
@@ -9,7 +9,7 @@ export const idHelp = "The task's id, or a unique prefix";
 /** A prompt, a note or a reply. `-` reads it from stdin. */
 export async function readProse(name: string, argument: string): Promise<string> {
   if (argument === "-" && process.stdin.isTTY) say(`Type the ${name}, then Ctrl-D on a line of its own.`);
-  const prose = argument === "-" ? await text(process.stdin) : argument;
+  const prose = argument === "-" ? await readStdin(name) : argument;
   if (prose.trim() === "") throw new UsageError(`The ${name} is blank. Say what you want done.`);
   return prose;
 }
@@ -25,4 +25,17 @@ export function size(value: string): number {
   const bytes = parseSize(value);
   if (bytes === null) throw new InvalidArgumentError('Expected a size such as "3G".');
   return bytes;
+}
+
+/** Stops at the limit, since what is piped in may have no end. */
+async function readStdin(name: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin) {
+    bytes += chunk.length;
+    if (bytes > maxTextBytes)
+      throw new UsageError(`The ${name} is over the limit of ${maxTextBytes / 1024} KiB. Shorten it.`);
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }

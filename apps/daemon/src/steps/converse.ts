@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { AgentFailure, TurnResult } from "@shonin/core/agent/events";
 import type { Handover } from "@shonin/core/agent/prompts";
 import { parseSentinel } from "@shonin/core/agent/sentinel";
-import { maxTextBytes } from "@shonin/core/api/requests";
+import { maxTextBytes } from "@shonin/core/api/limits";
 import type { Task } from "@shonin/core/api/task";
 import { limitsFor } from "@shonin/core/project/units";
 import type { StepResult } from "@shonin/core/task/commands";
