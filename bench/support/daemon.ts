@@ -12,7 +12,7 @@ import type { Services } from "./services.ts";
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const shoninBin = join(root, "dist/shonin.js");
 export const claudeBin = join(root, "tools/agents/node_modules/.bin/claude");
-const standIn = join(root, "test/support/stand-in-agent.mjs");
+export const standIn = join(root, "test/support/stand-in-agent.mjs");
 
 export type Options = {
   /** Flags for `shonin serve` or `shonin worker`. */

@@ -11,22 +11,16 @@ export function makeRepo(parent: string, files: Record<string, string>): string 
   }
   git(repo, "init", "--quiet", "--template=", "--initial-branch=main");
   git(repo, "add", "--all");
-  git(
-    repo,
-    "-c",
-    "user.name=Bench",
-    "-c",
-    "user.email=bench@example.com",
-    "commit",
-    "--quiet",
-    "-m",
-    "Start",
-  );
+  git(repo, "commit", "--quiet", "--message", "Start");
   return repo;
 }
 
 /** Plain git, without this machine's configuration. */
 export function git(cwd: string, ...args: string[]): string {
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
-  return execFileSync("git", args, { cwd, env, encoding: "utf8" }).trim();
+  const config = ["user.name=Bench", "user.email=bench@example.com", "gc.auto=0"].flatMap((each) => [
+    "-c",
+    each,
+  ]);
+  return execFileSync("git", [...config, ...args], { cwd, env, encoding: "utf8" }).trim();
 }
