@@ -50,7 +50,7 @@ export function personUpdate(task: TaskRecord, event: Change & Stamp): Update | 
         ...queue(task, step, { ...voided.machine, notes, checked, spent: nothingSpent, ...woken }),
         verification: null,
         branch: null,
-        merge: task.merge?.status === "pending" ? task.merge : null,
+        merge: mergeAfterReply(task, event),
       };
     }
 
@@ -70,4 +70,18 @@ function stepAfterReply({ approval, parked, waiting, machine }: TaskRecord): Ste
   const runsAgain =
     parked?.reason === "setup" || parked?.reason === "delivery" || parked?.reason === "interrupted";
   return runsAgain || waiting ? machine.step : "implement";
+}
+
+/** Whoever asked for a merge did not ask for what another person now tells the agent to do. */
+function mergeAfterReply(
+  { merge }: TaskRecord,
+  { by, text }: { by: string; text: string | null },
+): TaskRecord["merge"] {
+  if (merge?.status !== "pending") return null;
+  if (text === null || by === merge.by) return merge;
+  return {
+    ...merge,
+    status: "refused",
+    message: `${by} has since replied, so the merge must be asked for again.`,
+  };
 }

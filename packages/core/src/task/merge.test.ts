@@ -47,3 +47,11 @@ test("tests that cannot start on the new base park the task, and pay for no agen
   driver.report({ ...testReport(driver.task, "not found"), setupProblem: "No npm." });
   expect(driver.task.parked).toEqual({ reason: "setup", message: "No npm." });
 });
+
+test.each([
+  ["admin", "pending"],
+  ["owner", "refused"],
+])("a reply by %s leaves the admin's merge %s", (by, status) => {
+  const driver = rebase(done()).claim().report({ type: "park", reason: "setup", message: "Why" });
+  expect(driver.person({ type: "reply", text: "Do more", by }).task.merge.status).toBe(status);
+});
