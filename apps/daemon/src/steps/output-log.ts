@@ -62,7 +62,8 @@ export function createOutputLog(
   return {
     async emit(given) {
       const { output, bytes } = fit(masked(given));
-      if (bounds.admit(timed(output), bytes + stampBytes)) enqueue(timed(output), bytes);
+      const item = timed(output);
+      if (bounds.admit(item, bytes + stampBytes)) enqueue(item, bytes);
       else if (!isFull) {
         isFull = true;
         enqueue(

@@ -1,13 +1,17 @@
 import type { LifecycleEvent, Output, PrunedFrame } from "@shonin/core/api/events";
 import { Refusal } from "@shonin/core/task/commands";
+import type { State } from "@shonin/core/task/states";
 import { wellFormed } from "@shonin/core/text/clean";
 import { and, asc, eq, gt, isNotNull, sql } from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
-import { announce } from "./news.ts";
+import { NotFound } from "./errors.ts";
+import { announce, announcement } from "./news.ts";
 import { counters, events, tasks } from "./schema.ts";
 
 /** An event as it is sent: its id in the stream, and its JSON on one line. */
 export type StoredEvent = { id: number; json: string };
+
+type Stretch = { events: StoredEvent[]; lastSeq: number; state: State };
 
 /** At 64 KiB an event, this bounds what one reader holds. */
 export const eventsPerRead = 250;
@@ -43,24 +47,23 @@ export function appendOutput(
 ): Promise<void> {
   return db.transaction(async (tx) => {
     if (tried.first && (await hasLanded(tx, taskId, tried.first))) return;
-    const [row] = await tx
-      .update(tasks)
-      .set({ lastSeq: sql`${tasks.lastSeq} + ${outputs.length}` })
-      .where(and(eq(tasks.id, taskId), eq(tasks.leaseToken, token)))
-      .returning({ lastSeq: tasks.lastSeq });
-    if (!row) throw new Refusal(`That step no longer holds task ${taskId}.`);
-
-    const first = row.lastSeq - outputs.length + 1;
-    const lines = outputs.map((output, index) =>
-      toLine({ seq: first + index, taskId, ...wellFormed(output) }),
-    );
-    tried.first = { id: first, json: lines[0] ?? "" };
-    // One parameter for the whole batch: binding each value costs more than storing it.
-    await tx.execute(sql`
+    // Each line lacks its start, which holds the seq that only the database knows.
+    const rests = outputs.map((output) => toLine({ taskId, ...wellFormed(output) }).slice(1));
+    // One statement, and one parameter for the whole batch: each of either costs more than storing a line.
+    const held = tx.$with("held", { before: sql<number>`before`.as("before") }).as(sql`
+      update ${tasks} set last_seq = last_seq + ${rests.length}
+      where id = ${taskId} and lease_token = ${token}
+      returning last_seq - ${rests.length} as before`);
+    const stored = tx.$with("stored", {}).as(sql`
       insert into ${events} (task_id, seq, json)
-      select ${taskId}, ${first - 1}::int + number, line
-      from unnest(string_to_array(${lines.join("\n")}, chr(10))) with ordinality as lines (line, number)`);
-    await announce(tx, { taskId, kind: "output" });
+      select ${taskId}, before + number, '{"seq":' || before + number || ',' || rest
+      from held, unnest(string_to_array(${rests.join("\n")}, chr(10))) with ordinality as rests (rest, number)`);
+    const [row] = await tx
+      .with(held, stored)
+      .select({ before: held.before, news: announcement({ taskId, kind: "output" }) })
+      .from(held);
+    if (!row) throw new Refusal(`That step no longer holds task ${taskId}.`);
+    tried.first = { id: row.before + 1, json: `{"seq":${row.before + 1},${rests[0]}` };
   });
 }
 
@@ -72,14 +75,30 @@ async function hasLanded(tx: Tx, taskId: string, { id, json }: StoredEvent): Pro
   );
 }
 
+/** The next stretch of a task's log. `lastSeq` and `state` are where the whole log ended as it was read. */
+export async function readTaskLog(db: Db, taskId: string, after: number): Promise<Stretch> {
+  // A range, because a LIMIT sorts all the rest of a log that has grown since the table was last analysed.
+  // One value, because parsing a row costs more than finding it.
+  const lines = sql<string | null>`(
+    select string_agg(seq || ' ' || json, chr(10) order by seq)
+    from ${events}, (
+      select seq as first from ${events} where task_id = ${taskId} and seq > ${after}::bigint order by seq limit 1
+    ) as next
+    where task_id = ${taskId} and seq >= first and seq < first + ${eventsPerRead})`;
+  const [row] = await db
+    .select({ lastSeq: tasks.lastSeq, state: tasks.state, lines })
+    .from(tasks)
+    .where(eq(tasks.id, taskId));
+  if (!row) throw new NotFound(`There is no task ${taskId}.`);
+  const stored = (row.lines?.split("\n") ?? []).map((line) => ({
+    id: Number.parseInt(line, 10),
+    json: line.slice(line.indexOf(" ") + 1),
+  }));
+  return { events: markGaps(stored, after), lastSeq: row.lastSeq, state: row.state };
+}
+
 /** Seqs are handed out with no gaps, so a gap is what retention removed, and is read as one `pruned` frame. */
-export async function readTaskEvents(db: Db, taskId: string, after: number): Promise<StoredEvent[]> {
-  const stored = await db
-    .select({ id: events.seq, json: events.json })
-    .from(events)
-    .where(and(eq(events.taskId, taskId), gt(events.seq, after)))
-    .orderBy(asc(events.seq))
-    .limit(eventsPerRead);
+function markGaps(stored: StoredEvent[], after: number): StoredEvent[] {
   return stored.flatMap((event, index) => {
     const gap: PrunedFrame = { type: "pruned", from: (stored[index - 1]?.id ?? after) + 1, to: event.id - 1 };
     return gap.from > gap.to ? [event] : [{ id: gap.to, json: toLine(gap) }, event];

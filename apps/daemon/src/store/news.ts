@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Database, Tx } from "../database/database.ts";
 
 /** Says that events were committed, not which. Null means that news may have been missed, so look at everything. */
@@ -13,7 +13,12 @@ const channel = "shonin_events";
 
 /** Postgres delivers it on commit, to every process. */
 export async function announce(tx: Tx, item: NonNullable<NewsItem>): Promise<void> {
-  await tx.execute(sql`select pg_notify(${channel}, ${JSON.stringify(item)})`);
+  await tx.execute(sql`select ${announcement(item)}`);
+}
+
+/** The same, as a column of another statement. */
+export function announcement(item: NonNullable<NewsItem>): SQL {
+  return sql`pg_notify(${channel}, ${JSON.stringify(item)})`;
 }
 
 export async function openNews(database: Database): Promise<News> {

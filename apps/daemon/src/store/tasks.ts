@@ -56,16 +56,6 @@ export async function findByIdempotencyKey(
   return row;
 }
 
-/** Where a task's log ends, and the state that it ends in. */
-export async function readLogEnd(db: Db, id: string): Promise<{ lastSeq: number; state: State }> {
-  const [row] = await db
-    .select({ lastSeq: tasks.lastSeq, state: tasks.state })
-    .from(tasks)
-    .where(eq(tasks.id, id));
-  if (!row) throw new NotFound(`There is no task ${id}.`);
-  return row;
-}
-
 export async function readEnvironment(db: Db, id: string): Promise<Record<string, string>> {
   const [row] = await db.select({ environment: tasks.environment }).from(tasks).where(eq(tasks.id, id));
   return row?.environment ?? {};

@@ -35,10 +35,11 @@ export function createSearch(spellings: readonly string[]): Search {
       const text = whole.replace(unfinishedColour, "");
       const plain = text.replace(fillers, "");
       for (let at = Math.max(0, plain.length - longest + 1); at < plain.length; at++) {
+        const candidates = byInitial.get(plain.charAt(at));
+        if (!candidates) continue;
         const end = plain.slice(at);
         const goesOn = (secret: string): boolean => secret.length > end.length && secret.startsWith(end);
-        if (byInitial.get(end.charAt(0))?.some(goesOn))
-          return { start: placesIn(text)[at] ?? 0, length: end.length };
+        if (candidates.some(goesOn)) return { start: placesIn(text)[at] ?? 0, length: end.length };
       }
       return { start: text.length, length: 0 };
     },

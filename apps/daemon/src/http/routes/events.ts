@@ -12,8 +12,8 @@ import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Db } from "../../database/database.ts";
 import type { Services } from "../../services.ts";
-import { lastPosition, readTaskEvents } from "../../store/log.ts";
-import { findTask, readLogEnd } from "../../store/tasks.ts";
+import { lastPosition, readTaskLog } from "../../store/log.ts";
+import { findTask } from "../../store/tasks.ts";
 import type { App } from "../app.ts";
 import { content } from "../openapi.ts";
 import { HttpProblem } from "../problems.ts";
@@ -93,10 +93,10 @@ function resumePoint({ headers }: FastifyRequest, after = 0): number {
 }
 
 async function* logLines(db: Db, taskId: string): AsyncGenerator<string> {
-  const { lastSeq } = await readLogEnd(db, taskId);
-  for (let after = 0; after < lastSeq; ) {
-    const events = await readTaskEvents(db, taskId, after);
+  for (let after = 0, end = Number.POSITIVE_INFINITY; after < end; ) {
+    const { events, lastSeq } = await readTaskLog(db, taskId, after);
+    end = Math.min(end, lastSeq);
     yield events.map(({ json }) => `${json}\n`).join("");
-    after = events.at(-1)?.id ?? lastSeq;
+    after = events.at(-1)?.id ?? end;
   }
 }

@@ -1,8 +1,7 @@
 import type { State } from "@shonin/core/task/states";
 import type { Db } from "../../database/database.ts";
-import { eventsPerRead, readLifecycleEvents, readTaskEvents, type StoredEvent } from "../../store/log.ts";
+import { eventsPerRead, readLifecycleEvents, readTaskLog, type StoredEvent } from "../../store/log.ts";
 import type { News } from "../../store/news.ts";
-import { readLogEnd } from "../../store/tasks.ts";
 
 /** The next stretch of a stream. `endsIn` is the task's state, if its log ends here. */
 export type Batch = { frames: Buffer; lastId: number; hasMore: boolean; endsIn: State | null };
@@ -57,8 +56,8 @@ export function createFeeds(db: Db, news: News): { join(taskId: string | null): 
 
 async function readBatch(db: Db, taskId: string | null, after: number): Promise<Batch> {
   if (taskId === null) return toBatch(await readLifecycleEvents(db, after), after);
-  const { lastSeq, state } = await readLogEnd(db, taskId);
-  const batch = toBatch(after < lastSeq ? await readTaskEvents(db, taskId, after) : [], after);
+  const { events, lastSeq, state } = await readTaskLog(db, taskId, after);
+  const batch = toBatch(events, after);
   const endsHere = batch.lastId === Math.max(after, lastSeq);
   return { ...batch, hasMore: !endsHere, endsIn: endsHere ? state : null };
 }
