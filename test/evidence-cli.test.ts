@@ -89,6 +89,7 @@ test.skipIf(!needs("tmux"))(
     await terminal.shows(/already fail on the base commit.*✗ adds.*Approve this plan\?/s);
     terminal.type("a");
     await terminal.shows("(one key)");
+    expect(terminal.screen().match(/already fail on the base commit/g)).toHaveLength(1);
     terminal.press("v");
     await terminal.shows(/diff --git.*\(one key\)/s);
     terminal.press("s");

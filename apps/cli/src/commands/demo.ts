@@ -2,6 +2,7 @@ import type { Client } from "@shonin/client/client";
 import { parseSentinel } from "@shonin/core/agent/sentinel";
 import type { TaskEvent } from "@shonin/core/api/events";
 import type { Task } from "@shonin/core/api/task";
+import { findProgram } from "@shonin/host/run/program";
 import type { Command } from "commander";
 import { demoPrompt } from "../demo/project.ts";
 import { findClaude, onStage } from "../demo/stage.ts";
@@ -43,7 +44,10 @@ async function demo(options: Options): Promise<void> {
   );
   await onStage(claude, (client, repo) => play(client, repo, signal, options));
   say("", "The demo's folder is removed. Now try it in a repository of your own:");
-  say(`  ${cyan('shonin run "fix the date parsing"')}`);
+  // `npm start -- demo` works in a clone, where nothing has put shonin on PATH.
+  const isInstalled = "path" in (await findProgram("shonin", process.env.PATH));
+  const run = isInstalled ? "shonin run" : "npm start -- run --repo ~/my-project";
+  say(`  ${cyan(`${run} "fix the date parsing"`)}`);
 }
 
 async function play(

@@ -12,6 +12,7 @@ import { bold } from "../terminal/style.ts";
 import { baselineLines } from "../views/evidence.ts";
 import { requestLines } from "../views/request.ts";
 import { type Asking, reviewFindings } from "./review.ts";
+import { markShown } from "./shown.ts";
 
 type Choice = "approve" | "send back" | "reply" | "budget" | "test command" | "setup command" | "cancel";
 type Decision = () => Promise<Task>;
@@ -45,7 +46,7 @@ export async function askPerson(client: Client, task: Task, { signal, leave }: A
 async function askUntilAccepted(client: Client, task: Task, { signal, leave }: Asking): Promise<boolean> {
   const choices: Choice[] = task.parked
     ? (parkChoices[task.parked.reason] ?? ["reply"])
-    : ["approve", "send back"];
+    : ["approve", ...(task.baseline?.status === "failing" ? ["test command" as const] : []), "send back"];
   while (true) {
     const choice = await choose(
       task.parked ? "What now?" : "Approve this plan?",
@@ -98,8 +99,12 @@ async function complete(
     }
     case "budget":
       return replyWith("New budget for the whole task, in dollars:", "budget");
-    case "test command":
-      return replyWith("Test command:", "test");
+    case "test command": {
+      if (task.parked) return replyWith("Test command:", "test");
+      refuseInsideStep("approve a plan");
+      const test = await ask(bold("Approve with this test command:"), signal);
+      return test ? () => client.approve(id, { planHash: task.plan?.hash ?? "", settings: { test } }) : null;
+    }
     case "setup command":
       return replyWith("Setup command:", "setup");
     case "cancel":
@@ -114,6 +119,7 @@ async function hasMovedOn(client: Client, task: Task, signal: AbortSignal): Prom
       if ("state" in frame && frame.state !== task.state) return true;
       if (frame.type === "baseline_finished") {
         sayAboveQuestion(baselineLines(frame.baseline, columns(process.stderr)));
+        markShown(frame);
       }
     }
     return false;

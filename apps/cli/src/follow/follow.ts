@@ -7,6 +7,7 @@ import { columns } from "../terminal/layout.ts";
 import { say } from "../terminal/output.ts";
 import { dim } from "../terminal/style.ts";
 import { progressLines, stamped, stampWidth } from "../views/progress.ts";
+import { wasShown } from "./shown.ts";
 import { startStatusLine } from "./status-line.ts";
 import { taskEvents } from "./stream.ts";
 
@@ -40,6 +41,7 @@ export async function showUntilSettled(client: Client, from: Task, following: Fo
         if (event.type === "pruned") continue;
         after = event.seq;
         task = keepUp(task, event);
+        if (wasShown(event)) continue;
         const lines = describe(event, columns(process.stderr) - stampWidth, task);
         if (event.type === "step_started") lines[0] += stepNote(task, event.step);
         say(...stamped(lines, event.at, task.createdAt));

@@ -61,12 +61,7 @@ function containmentRows(terms: DryRun | Task): string[][] {
     "containment" in terms ? terms.containment : lastRun && { ...lastRun, backend: lastRun.containment };
   if (!used) return [];
   const isBest = used.backend === "systemd" && used.isIsolated;
-  return [
-    [
-      dim("Held by"),
-      describeContainment(used) + (isBest ? "" : dim(" (`shonin doctor` says how to do better)")),
-    ],
-  ];
+  return [[dim("Held by"), describeContainment(used) + (isBest ? "" : dim(" (see `shonin doctor`)"))]];
 }
 
 function withSource(value: string, { sources }: Resolved, key: string): string {
