@@ -56,7 +56,7 @@ describe.concurrent("a merge", () => {
       repo.write({ [path]: "mine\n" });
       expect((await task.merge()).merge).toMatchObject({
         status: "refused",
-        message: expect.stringContaining(path),
+        message: expect.stringContaining(`not committed:\n  ${path}\nCommit, stash or move`),
       });
       expect([git("rev-parse", "HEAD"), read(path)]).toEqual([base, "mine\n"]);
       repo.write({ "notes.txt": "one\n", ignored: null });

@@ -46,9 +46,17 @@ async function fastForward(
   ];
   for (const args of steps) {
     const { ok, stderr } = await remoteGit(remote, [...there, ...args]);
-    if (!ok) return `${branch} is checked out in ${checkout}, and was left as it is:\n${stderr}`;
+    if (!ok) return `${branch} is checked out in ${checkout}, and was left as it is. ${obstacle(stderr)}`;
   }
   return null;
+}
+
+/** Git indents each file that is in the way by a tab. */
+function obstacle(stderr: string): string {
+  const files = stderr.match(/^\t.+/gm)?.map((line) => `  ${line.trim()}`);
+  if (!files) return `Git said:\n${stderr}`;
+  const fix = "Commit, stash or move them, and merge again.";
+  return ["The merge would overwrite files that are not committed:", ...files, fix].join("\n");
 }
 
 async function checkoutOf(remote: Remote, ref: string): Promise<string | null> {
