@@ -199,4 +199,19 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     expect(shown).toEqual([1, 2, 3, 4, 5, 6].map((n) => `Note ${n}`));
     errors = errors.filter((error) => !error.includes("net::ERR_"));
   });
+
+  test("a new task can be given an account", async () => {
+    const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } = install.env;
+    const variables = { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL };
+    const account = await install.client.createAccount({ label: "work", variables });
+    const project = await install.client.createProject({ repo: repoIn(install).path });
+    await page.goto(`/new?project=${project.id}`);
+    await field("Agent and account", "combobox").selectOption(`claude/${account.id}`);
+    await page.getByRole("region", { name: "What will run" }).getByText(account.id).waitFor();
+    const task = await startTask(project.id, script(install, [plans()]).prompt);
+    expect(await task.settled()).toMatchObject({
+      state: "awaiting_approval",
+      settings: { agent: "claude", account: account.id },
+    });
+  });
 });

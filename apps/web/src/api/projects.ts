@@ -1,4 +1,5 @@
 import type { DryRun, Project } from "@shonin/core/api/responses";
+import type { SettingsPatch } from "@shonin/core/project/settings";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { client } from "./client.ts";
 import { readPages } from "./pages.ts";
@@ -14,10 +15,10 @@ export function useProjects(): UseQueryResult<Project[]> {
   });
 }
 
-export function useDryRun(project: string, base?: string): UseQueryResult<DryRun> {
+export function useDryRun(project: string, base?: string, settings?: SettingsPatch): UseQueryResult<DryRun> {
   return useQuery({
-    queryKey: [...projectsKey, "dry-run", project, base],
-    queryFn: () => client.dryRun({ project, base }),
+    queryKey: [...projectsKey, "dry-run", project, base, settings],
+    queryFn: () => client.dryRun({ project, base, settings }),
   });
 }
 

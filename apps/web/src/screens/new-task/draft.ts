@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { recall, remember } from "../../shell/storage.ts";
 
-type Fields = { project: string; prompt: string; base: string };
+type Fields = { project: string; prompt: string; base: string; agent: string };
 
 /** `key` changes with the fields, so that sending one draft twice makes one task. */
 export type Draft = Fields & { key: string };
@@ -18,12 +18,12 @@ export function useDraft(): [Draft, (change: Partial<Fields>) => void] {
 
 /** The next task is most often for the same project. */
 export function clearDraft(project: string): void {
-  save({ project, prompt: "", base: "", key: newKey() });
+  save({ project, prompt: "", base: "", agent: "", key: newKey() });
 }
 
 function savedDraft(): Draft {
   const saved: Partial<Draft> = JSON.parse(recall("sessionStorage", "draft") ?? "{}");
-  return { project: "", prompt: "", base: "", key: newKey(), ...saved };
+  return { project: "", prompt: "", base: "", agent: "", key: newKey(), ...saved };
 }
 
 function save(draft: Draft): void {

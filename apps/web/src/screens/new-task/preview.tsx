@@ -1,4 +1,5 @@
 import type { DryRun } from "@shonin/core/api/responses";
+import type { SettingsPatch } from "@shonin/core/project/settings";
 import { describeLacks, isBudgetEnforced } from "@shonin/core/task/advice";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
@@ -7,8 +8,10 @@ import { Problem } from "../../ui/problem.tsx";
 import { SettingSource } from "../../ui/setting-source.tsx";
 import styles from "./new-task.module.css";
 
-export function Preview({ project, base }: { project: string; base?: string }): ReactNode {
-  const { data, error, isPending } = useDryRun(project, base);
+type Props = { project: string; base?: string; settings?: SettingsPatch };
+
+export function Preview({ project, base, settings }: Props): ReactNode {
+  const { data, error, isPending } = useDryRun(project, base, settings);
   return (
     <section className={`card ${styles.preview}`} aria-labelledby="preview" aria-busy={isPending}>
       <header>

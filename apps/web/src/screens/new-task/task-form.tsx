@@ -1,10 +1,13 @@
 import type { Project } from "@shonin/core/api/responses";
+import { hasRole } from "@shonin/core/people/roles";
 import { useMutation } from "@tanstack/react-query";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
+import { useCaller } from "../../api/caller.ts";
 import { client } from "../../api/client.ts";
 import { projectLabel } from "../../api/projects.ts";
 import { Problem } from "../../ui/problem.tsx";
+import { AgentField, settingsFor } from "./agent-field.tsx";
 import { clearDraft, useDraft } from "./draft.ts";
 import styles from "./new-task.module.css";
 import { Preview } from "./preview.tsx";
@@ -16,6 +19,9 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
   const wanted = search.get("project") ?? draft.project;
   const project = (projects.find(({ id }) => id === wanted) ?? fallback).id;
   const base = draft.base.trim() || undefined;
+  const caller = useCaller();
+  const mayChooseAgent = caller !== null && hasRole(caller, "approver");
+  const settings = mayChooseAgent ? settingsFor(draft.agent) : undefined;
   // A dry run fetches the repository, so it waits until the base has been typed in full.
   const [previewBase, setPreviewBase] = useState(base);
   const prompt = useRef<HTMLTextAreaElement>(null);
@@ -24,7 +30,7 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
   const create = useMutation({
     mutationFn: async () => {
       if (draft.prompt.trim() === "") throw new Error("Describe the task first.");
-      return client.createTask({ project, prompt: draft.prompt, base }, `${draft.key}-${project}`);
+      return client.createTask({ project, prompt: draft.prompt, base, settings }, `${draft.key}-${project}`);
     },
     onSuccess: () => clearDraft(project),
   });
@@ -70,7 +76,7 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
           <input
             id="base"
             className="field"
-            placeholder="Optional: a branch, tag or commit"
+            placeholder="A branch, tag or commit"
             autoCapitalize="off"
             spellCheck={false}
             value={draft.base}
@@ -78,6 +84,7 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
             onBlur={() => setPreviewBase(base)}
           />
         </div>
+        {mayChooseAgent && <AgentField value={draft.agent} onChange={(agent) => edit({ agent })} />}
         <div className={`labelled ${styles.prompt}`}>
           <label htmlFor="prompt">What should the agent do?</label>
           <textarea
@@ -91,7 +98,7 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
           />
         </div>
       </div>
-      <Preview project={project} base={previewBase} />
+      <Preview project={project} base={previewBase} settings={settings} />
       <div className={styles.actions}>
         <Problem error={create.error} />
         <button type="submit" className="button primary" aria-keyshortcuts="Control+Enter Meta+Enter">
