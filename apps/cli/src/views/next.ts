@@ -46,11 +46,10 @@ export function nextSteps(task: Task): Step[] {
     ];
   }
   if (state !== "awaiting_approval" || !plan) return [[`watch ${id}`, "Follow it"]];
-  return [
-    [`approve ${id} --plan ${shortHash(plan)}`, "Approve this revision"],
-    [`revise ${id} "NOTE"`, "Send it back"],
-    cancel,
-  ];
+  const approve = `approve ${id} --plan ${shortHash(plan)}`;
+  const otherTests: Step[] =
+    task.baseline?.status === "failing" ? [[`${approve} --test "COMMAND"`, "Approve with other tests"]] : [];
+  return [[approve, "Approve this revision"], ...otherTests, [`revise ${id} "NOTE"`, "Send it back"], cancel];
 }
 
 function landingSteps({ id, base, merge, verification }: Task): Step[] {
