@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
 import { resolve } from "node:path";
+import { json } from "node:stream/consumers";
 import type { Ancestor } from "@shonin/core/guard/ancestry";
 import { type Decision, decideToolCall, PATH_FIELDS } from "@shonin/core/guard/decide";
 import type { Denial } from "@shonin/core/guard/denial";
 import type { Settings } from "@shonin/core/project/settings";
-import fastify from "fastify";
 import { z } from "zod";
 import { MAX_LINE_BYTES } from "./lines.ts";
 import { realPathOf } from "./real-path.ts";
@@ -34,15 +37,37 @@ export async function startHook(
   onDenial: (call: HookInput, denial: Denial) => void,
 ): Promise<Hook> {
   const path = `/${randomUUID()}`;
-  const server = fastify({ bodyLimit: MAX_LINE_BYTES, forceCloseConnections: true });
-  server.post(path, async (request) => {
-    const input = hookInput.parse(request.body);
+  async function respond(request: IncomingMessage): Promise<object> {
+    const input = hookInput.parse(await json(request));
     const decision = await decide(input);
     if (!decision.allowed) onDenial(input, decision);
     return answer(input.hook_event_name, decision);
+  }
+  // Not Fastify: a worker has no other use for it, and each turn would wait for an instance to be built.
+  const server = createServer((request, response) => {
+    const refusal = refusalOf(request, path);
+    if (refusal) return void response.writeHead(refusal).end();
+    respond(request).then(
+      (body) => response.setHeader("content-type", "application/json").end(JSON.stringify(body)),
+      () => response.writeHead(500).end(),
+    );
   });
-  const origin = await server.listen({ host: "127.0.0.1", port: 0 });
-  return { url: origin + path, close: () => server.close() };
+  // Node's own five seconds could close a connection just as the CLI uses it again.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, "close");
+    },
+  };
+}
+
+function refusalOf({ method, url, headers }: IncomingMessage, path: string): number | null {
+  if (method !== "POST" || url !== path) return 404;
+  if (headers["content-length"] === undefined) return 411;
+  return Number(headers["content-length"]) > MAX_LINE_BYTES ? 413 : null;
 }
 
 /** The guard's decision on a call, with its symbolic links resolved. */

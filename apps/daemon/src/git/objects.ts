@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { lstatOrNull } from "./disk.ts";
 import { GitError } from "./errors.ts";
 import { despiteLocks } from "./locks.ts";
 import { splitPaths, toText } from "./paths.ts";
@@ -9,6 +11,9 @@ export type TreeEntry = { path: string; mode: string; oid: string };
 export const GITLINK = "160000";
 const SYMLINK = "120000";
 const OID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+const MAX_SEEN = 1000;
+
+const seenCommits = new Set<string>();
 
 export function checkOid(commit: string): string {
   if (!OID.test(commit)) throw new GitError(`Expected a full commit id; got ${JSON.stringify(commit)}.`);
@@ -16,7 +21,15 @@ export function checkOid(commit: string): string {
 }
 
 export async function hasCommit(gitDir: string, commit: string): Promise<boolean> {
-  return OID.test(commit) && (await tryGit({ gitDir }, ["cat-file", "-e", `${commit}^{commit}`])).ok;
+  if (!OID.test(commit)) return false;
+  // Nothing collects a mirror's objects, so a commit stays until the mirror is made anew, with a new config.
+  const config = await lstatOrNull(join(gitDir, "config"));
+  const key = `${gitDir} ${config?.ctimeMs} ${commit}`;
+  if (config && seenCommits.has(key)) return true;
+  const { ok } = await tryGit({ gitDir }, ["cat-file", "-e", `${commit}^{commit}`]);
+  if (seenCommits.size >= MAX_SEEN) seenCommits.clear();
+  if (ok) seenCommits.add(key);
+  return ok;
 }
 
 export async function requireCommit(gitDir: string, commit: string): Promise<void> {

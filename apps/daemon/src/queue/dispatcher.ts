@@ -20,6 +20,8 @@ export type Dispatcher = {
   enqueue(task: TaskRecord): Promise<void>;
   /** Starts or parks the tasks whose earlier task has ended. It never rejects either. */
   advanceChains(): Promise<void>;
+  /** Names this process's own worker. Its steps that are due then need no trip through the queue. */
+  wakeDirectly(worker: string, wake: () => void): void;
 };
 
 /** Each worker has a queue for its own tasks. Those that have no worker yet share one. */
@@ -32,6 +34,8 @@ export function checkQueue(queues: Queues): JobQueue<CheckJob> {
 }
 
 export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatcher {
+  const local = new Map<string | null, () => void>();
+
   async function enqueue(task: TaskRecord): Promise<void> {
     const checks = nextChecks(task).map(({ check, asked: { seq } }) =>
       checkQueue(queues).add(`${task.id}-${check}-${seq}`, { taskId: task.id, check, seq }),
@@ -45,6 +49,8 @@ export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatche
     const next = nextStep(task);
     if (!next) return;
     const delayMs = next.notBefore === null ? 0 : Date.parse(next.notBefore) - Date.now();
+    const wake = local.get(task.machine.worker);
+    if (wake && delayMs <= 0) return wake();
     await stepQueue(queues, task.machine.worker).add(
       `${task.id}-${next.ticket}`,
       { taskId: task.id },
@@ -68,5 +74,5 @@ export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatche
     }
   }
 
-  return { dispatch, enqueue, advanceChains };
+  return { dispatch, enqueue, advanceChains, wakeDirectly: (worker, wake) => void local.set(worker, wake) };
 }

@@ -28,7 +28,7 @@ export type WorkerOptions = BenchOptions & {
 const sweepEveryMs = 60_000;
 
 export async function startWorker(services: Services, options: WorkerOptions): Promise<Worker> {
-  const { db, news, queues, timing, log } = services;
+  const { db, dispatcher, news, queues, timing, log } = services;
   const { concurrency = Math.max(4, availableParallelism()) } = options;
   const bench = await openBench(services, options);
   const { id } = bench;
@@ -38,6 +38,7 @@ export async function startWorker(services: Services, options: WorkerOptions): P
 
   const leases = createLeases(db, log);
   const scheduler = createScheduler(services, bench, leases, concurrency);
+  dispatcher.wakeDirectly(id, () => void scheduler.fill());
   const checks = startCheckWorker(services, bench, () => void scheduler.fill());
   const warn = (message: string) => (err: unknown) => log.warn({ err }, message);
   const abortStale = async (taskId?: string): Promise<void> =>
