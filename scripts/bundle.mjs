@@ -5,14 +5,14 @@ import { Script } from "node:vm";
 import { root } from "./cache.mjs";
 
 /**
- * Bundles the CLI into `folder`. shonin.js starts either the guard's hook or all the rest, cli.mjs.
+ * Bundles the CLI into `folder`. shonin.js starts the guard's hook, or quick.js, or all the rest, cli.mjs.
  * @param {string} folder
  * @returns {Promise<string[]>} The source files that went in, as paths from the repository's root.
  */
 export async function bundle(folder) {
   const { build } = await import("esbuild");
   const results = await Promise.all(
-    [entry, hook, hookSettings, cli].map((options) =>
+    [entry, hook, hookSettings, quick, cli].map((options) =>
       build({
         absWorkingDir: root,
         outdir: folder,
@@ -28,7 +28,7 @@ export async function bundle(folder) {
     ),
   );
   await writeFile(join(folder, "package.json"), '{ "type": "commonjs" }\n');
-  await cacheBytecode(join(folder, "guard.js"));
+  for (const name of ["guard.js", "quick.js"]) await cacheBytecode(join(folder, name));
   return results
     .flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap((output) => Object.keys(output.inputs));
@@ -77,6 +77,32 @@ const leaveOutOptionalModules = {
   },
 };
 
+/**
+ * Empties what libraries load at every start and shonin never calls: zod's messages in other languages than
+ * English, which it imports apart, and the parser for BullMQ's repeating jobs.
+ * @type {import("esbuild").Plugin}
+ */
+const emptyUnusedModules = {
+  name: "empty-unused-modules",
+  setup({ onLoad }) {
+    const filter = /node_modules\/(zod\/v4\/locales|cron-parser\/dist)\/index\.js$/;
+    onLoad({ filter }, () => ({ contents: "export {};" }));
+  },
+};
+
+/**
+ * main.ts sends no other command to quick.js.
+ * @type {import("esbuild").Plugin}
+ */
+const leaveOutOtherCommands = {
+  name: "leave-out-other-commands",
+  setup({ onResolve }) {
+    onResolve({ filter: /^\.\/commands\// }, ({ path }) =>
+      path.endsWith("/list.ts") ? null : { external: true },
+    );
+  },
+};
+
 /** @type {import("esbuild").BuildOptions} */
 const entry = {
   entryPoints: { shonin: "apps/cli/src/main.ts" },
@@ -85,16 +111,31 @@ const entry = {
 };
 
 /** @type {import("esbuild").BuildOptions} */
-const hook = {
-  entryPoints: { guard: "apps/cli/src/guard/hook.ts" },
+const compiled = {
   format: "cjs",
   minify: true,
   // An `import()` would start the loader for ES modules.
   supported: { "dynamic-import": false },
-  // A function, for load-hook.ts to call.
+  // A function, for load-compiled.ts to call.
   banner: { js: "(function (require, module, __filename) {" },
   footer: { js: "})" },
   define: { "import.meta.url": "__filename" },
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const quick = {
+  ...compiled,
+  entryPoints: { quick: "apps/cli/src/cli.ts" },
+  minify: false,
+  minifyWhitespace: true,
+  lineLimit: 200,
+  plugins: [leaveOutOtherCommands],
+};
+
+/** @type {import("esbuild").BuildOptions} */
+const hook = {
+  ...compiled,
+  entryPoints: { guard: "apps/cli/src/guard/hook.ts" },
   plugins: [loadFrom({ "@shonin/core/project/settings-file": "./guard-settings.js" })],
 };
 
@@ -103,6 +144,7 @@ const hookSettings = {
   entryPoints: { "guard-settings": "packages/core/src/project/settings-file.ts" },
   format: "cjs",
   minify: true,
+  plugins: [emptyUnusedModules],
 };
 
 /** @type {import("esbuild").BuildOptions} */
@@ -111,6 +153,10 @@ const cli = {
   format: "esm",
   outExtension: { ".js": ".mjs" },
   splitting: true,
+  // Names stay, for stack traces. Lines are short, because Node prints the one that threw.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   // No subfolder: assets are found relative to whichever chunk asks for them.
   chunkNames: "[name]-[hash]",
   // Its main file is UMD, whose requires cannot be followed.
@@ -119,5 +165,9 @@ const cli = {
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
-  plugins: [leaveOutOptionalModules, loadFrom({ "playwright-core": "./playwright-core/index.mjs" })],
+  plugins: [
+    leaveOutOptionalModules,
+    emptyUnusedModules,
+    loadFrom({ "playwright-core": "./playwright-core/index.mjs" }),
+  ],
 };

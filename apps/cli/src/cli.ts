@@ -9,12 +9,13 @@ process.stdout.on("error", leaveWithReader);
 // A daemon whose log is on a full disk must live to tell its clients so.
 process.stderr.on("error", (error) => hasCode(error, "ENOSPC", "EDQUOT") || leaveWithReader(error));
 
-try {
-  const args = withHelpAsFlag(process.argv.slice(2));
+run(withHelpAsFlag(process.argv.slice(2))).catch((error: unknown) => {
+  process.exitCode = report(error);
+});
+
+async function run(args: string[]): Promise<void> {
   const program = await buildProgram(args);
   await program.parseAsync(args, { from: "user" });
-} catch (error) {
-  process.exitCode = report(error);
 }
 
 function withHelpAsFlag(args: string[]): string[] {
