@@ -86,3 +86,8 @@ describe("an agent's output", () => {
     expect((await task.events("agent_text")).filter(({ text }) => text === line).length).toBe(480);
   });
 });
+
+test("a snapshot over 100 MiB parks the task, and names the file", async () => {
+  const task = await taskWith(`head -c ${110 * MiB} /dev/urandom > noise`);
+  expect((await task.run()).parked.message).toMatch(/100 MiB.*noise \(110 MiB\)/s);
+});

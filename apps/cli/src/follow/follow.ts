@@ -59,6 +59,7 @@ function keepUp(task: Task, event: TaskEvent): Task {
   if (event.type === "cost_reported") return { ...task, costUsd: event.costUsd };
   if (event.type === "agent_started") return { ...task, agent: event.agent };
   if (event.type === "implemented") return { ...task, state: event.state, attempts: event.attempt };
+  if (event.type === "baseline_finished") return { ...task, baseline: event.baseline };
   return "state" in event ? { ...task, state: event.state } : task;
 }
 

@@ -16,7 +16,7 @@ export function startStatusLine(current: () => Task, interruptHint: string): () 
   const timer = setInterval(() => {
     const task = current();
     const elapsed = stopwatch(Date.now() - Date.parse(task.createdAt));
-    const parts = [task.state.replace("_", " "), elapsed, describeCost(task), interruptHint];
+    const parts = [activityOf(task), elapsed, describeCost(task), interruptHint];
     const text = firstLine(parts.join(" · "), columns(process.stderr) - 3);
     showStatusLine(`${cyan(frames.charAt(frame++ % frames.length))} ${dim(text)}`);
   }, frameMs);
@@ -24,4 +24,9 @@ export function startStatusLine(current: () => Task, interruptHint: string): () 
     clearInterval(timer);
     clearStatusLine();
   };
+}
+
+function activityOf({ state, baseline }: Task): string {
+  const awaitsBaseline = state === "implementing" && baseline?.status === "pending";
+  return awaitsBaseline ? "waiting for the baseline" : state.replace("_", " ");
 }
