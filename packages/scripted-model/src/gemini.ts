@@ -1,37 +1,14 @@
-import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { digestGeminiRequest, type GeminiBody } from "./gemini-request.ts";
 import { type Reply, sendJson } from "./reply.ts";
-import type { ModelRequest, Script, ScriptedModel } from "./server.ts";
+import { type Script, type ScriptedModel, serveScript } from "./server.ts";
 
 /** Serves the Gemini API on loopback, with a script in place of a model. */
-export async function startGeminiModel(script: Script): Promise<ScriptedModel> {
-  const requests: ModelRequest[] = [];
-  const recordingScript: Script = (request) => {
-    requests.push(request);
-    return script(request);
-  };
-  const server = createServer((request, response) => {
-    answer(request, response, recordingScript).catch((error: unknown) =>
-      sendJson(response, 400, {
-        error: { code: 400, message: `The model's script failed: ${String(error)}` },
-      }),
-    );
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    requests,
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
-  };
+export function startGeminiModel(script: Script): Promise<ScriptedModel> {
+  return serveScript(script, { answer, errorBody: (message) => ({ error: { code: 400, message } }) });
 }
 
 /** Gives what the real `gemini` needs to talk to a scripted model. Only a file in its home turns off the rest. */

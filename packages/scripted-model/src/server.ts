@@ -18,8 +18,20 @@ export type ScriptedModel = {
   close(): Promise<void>;
 };
 
+type ModelApi = {
+  answer(request: IncomingMessage, response: ServerResponse, script: Script): Promise<void>;
+  errorBody(message: string): object;
+};
+
 /** Serves Anthropic's Messages API and OpenAI's Responses API on loopback, with a script in place of a model. */
-export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
+export function startScriptedModel(script: Script): Promise<ScriptedModel> {
+  return serveScript(script, {
+    answer,
+    errorBody: (message) => ({ type: "error", error: { type: "invalid_request_error", message } }),
+  });
+}
+
+export async function serveScript(script: Script, api: ModelApi): Promise<ScriptedModel> {
   const requests: ModelRequest[] = [];
   const recordingScript: Script = (request) => {
     requests.push(request);
@@ -27,12 +39,11 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
   };
   const server = createServer((request, response) => {
     // A 400 ends the agent's turn at once, where a 500 would be retried for minutes.
-    answer(request, response, recordingScript).catch((error: unknown) =>
-      sendJson(response, 400, {
-        type: "error",
-        error: { type: "invalid_request_error", message: `The model's script failed: ${String(error)}` },
-      }),
-    );
+    api
+      .answer(request, response, recordingScript)
+      .catch((error: unknown) =>
+        sendJson(response, 400, api.errorBody(`The model's script failed: ${String(error)}`)),
+      );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {

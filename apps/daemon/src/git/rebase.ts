@@ -1,7 +1,7 @@
 import { markTree, type Tick } from "./backlog.ts";
 import { GitError } from "./errors.ts";
 import { splitPaths, toText } from "./paths.ts";
-import { git, gitFailure, gitLine, tryGit } from "./run.ts";
+import { gitFailure, gitLine, tryGit } from "./run.ts";
 
 export type Rebase = { base: string; commit: string; onto: string; tick: Tick | null };
 
@@ -15,12 +15,13 @@ export async function rebase(gitDir: string, { base, commit, onto, tick }: Rebas
   const own = await treeOf(commit);
   const work = tick ? await markTree(gitDir, base, own, { ...tick, mark: "none" }) : own;
   // Both sides are made children of the base, which need not be in the target's history.
+  const target = await treeOf(onto);
   const sides = await Promise.all(
-    [await treeOf(onto), work].map((tree) => gitLine(place, ["commit-tree", tree, "-p", base], "Side\n")),
+    [target, work].map((tree) => gitLine(place, ["commit-tree", tree, "-p", base], "Side\n")),
   );
   const { tree: merged, conflicts } = await mergeTrees(gitDir, sides);
   const tree = tick ? await markTree(gitDir, onto, merged, tick) : merged;
-  if (!conflicts && tree === (await treeOf(onto))) return null;
+  if (!conflicts && tree === target) return null;
 
   const message = await gitLine(place, ["show", "--no-patch", "--format=%B", commit]);
   return { commit: await gitLine(place, ["commit-tree", tree, "-p", onto], `${message}\n`), tree, conflicts };
@@ -51,8 +52,8 @@ export async function isAncestor(gitDir: string, commit: string, of: string): Pr
 }
 
 /** A snapshot is one commit on the base that its task had at the time. */
-export async function parentOf(gitDir: string, commit: string): Promise<string> {
-  return (await git({ gitDir }, ["rev-parse", `${commit}^`])).toString().trim();
+export function parentOf(gitDir: string, commit: string): Promise<string> {
+  return gitLine({ gitDir }, ["rev-parse", `${commit}^`]);
 }
 
 async function mergeTrees(gitDir: string, sides: string[]): Promise<Omit<Rebased, "commit">> {

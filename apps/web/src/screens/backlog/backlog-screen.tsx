@@ -3,9 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import type { FormEvent, ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
 import { client } from "../../api/client.ts";
-import { projectLabel, useProjects } from "../../api/projects.ts";
+import { useProjects } from "../../api/projects.ts";
 import { useTitle } from "../../shell/title.ts";
 import { Problem } from "../../ui/problem.tsx";
+import { ProjectOptions } from "../../ui/project-options.tsx";
 import styles from "./backlog.module.css";
 import { BacklogFile } from "./backlog-file.tsx";
 
@@ -46,11 +47,7 @@ export default function BacklogScreen(): ReactNode {
                 value={project.id}
                 onChange={({ target }) => setSearch({ project: target.value })}
               >
-                {projects.map((each) => (
-                  <option key={each.id} value={each.id}>
-                    {projectLabel(each, projects)}
-                  </option>
-                ))}
+                <ProjectOptions projects={projects} />
               </select>
             </div>
             <div className="labelled">

@@ -2,11 +2,12 @@ import type { Project } from "@shonin/core/api/responses";
 import { needsPerson } from "@shonin/core/task/states";
 import { type ReactNode, useState } from "react";
 import { useSearchParams } from "wouter";
-import { projectLabel, useProjects } from "../../api/projects.ts";
+import { useProjects } from "../../api/projects.ts";
 import { useFinishedTasks, useOpenTasks } from "../../api/task-lists.ts";
 import { useKeys } from "../../shell/keys.ts";
 import { useTitle } from "../../shell/title.ts";
 import { Problem } from "../../ui/problem.tsx";
+import { ProjectOptions } from "../../ui/project-options.tsx";
 import { FirstSteps } from "./first-steps.tsx";
 import styles from "./inbox.module.css";
 import { NotifyButton } from "./notify-button.tsx";
@@ -34,11 +35,7 @@ export function InboxScreen(): ReactNode {
         >
           <option value="">All projects</option>
           {project && !projects.some(({ id }) => id === project) && <option>{project}</option>}
-          {projects.map((each) => (
-            <option key={each.id} value={each.id}>
-              {projectLabel(each, projects)}
-            </option>
-          ))}
+          <ProjectOptions projects={projects} />
         </select>
       </div>
       <Sections key={project} project={project} projects={projects} />

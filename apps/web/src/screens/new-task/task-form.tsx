@@ -5,8 +5,8 @@ import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 
 import { useLocation, useSearchParams } from "wouter";
 import { useCaller } from "../../api/caller.ts";
 import { client } from "../../api/client.ts";
-import { projectLabel } from "../../api/projects.ts";
 import { Problem } from "../../ui/problem.tsx";
+import { ProjectOptions } from "../../ui/project-options.tsx";
 import { AgentField, settingsFor } from "./agent-field.tsx";
 import { clearDraft, useDraft } from "./draft.ts";
 import styles from "./new-task.module.css";
@@ -64,11 +64,7 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
               setSearch({}, { replace: true });
             }}
           >
-            {projects.map((each) => (
-              <option key={each.id} value={each.id}>
-                {projectLabel(each, projects)}
-              </option>
-            ))}
+            <ProjectOptions projects={projects} />
           </select>
         </div>
         <div className="labelled">
