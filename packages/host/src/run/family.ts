@@ -1,6 +1,7 @@
 import type { ProcessId, ProcessRow, ProcessTable } from "../process/types.ts";
 import type { LedgerEntry } from "./ledger.ts";
 import { RUN_VARIABLE } from "./marker.ts";
+import { type Neighbours, noNeighbours } from "./neighbours.ts";
 
 /** The processes that provably belong to one run. Each search gives those now alive; run one at a time. */
 export type Family = {
@@ -19,7 +20,11 @@ export type Family = {
 
 type StartTimes = Map<number, number>;
 
-export function createFamily(entry: LedgerEntry, table: ProcessTable): Family {
+export function createFamily(
+  entry: LedgerEntry,
+  table: ProcessTable,
+  neighbours: Neighbours = noNeighbours,
+): Family {
   let members = startTimes(entry.remembered);
   let strangers: StartTimes = new Map();
   let leader: number | undefined;
@@ -29,12 +34,15 @@ export function createFamily(entry: LedgerEntry, table: ProcessTable): Family {
     const candidates = rows.filter((row) => row.pid !== process.pid && !isIn(strangers, row));
     const known = candidates.filter((row) => isIn(members, row) || row.session === leader);
     const ours = withRelatives(known, candidates, members);
-    const unexplained = candidates.filter((row) => !ours.has(row)).map((row) => row.pid);
+    const unexplained = candidates
+      .filter((row) => !ours.has(row) && !neighbours.has(row))
+      .map((row) => row.pid);
     const marked = new Set(await table.withVariable(unexplained, `${RUN_VARIABLE}=${entry.runId}`));
     const proven = candidates.filter((row) => ours.has(row) || marked.has(row.pid));
     const found = marked.size === 0 ? [...ours] : [...withRelatives(proven, candidates, members)];
     entry.remember(found.filter((row) => !isIn(members, row)));
     members = startTimes(found);
+    neighbours.claim(found);
     return found;
   }
 
@@ -42,7 +50,7 @@ export function createFamily(entry: LedgerEntry, table: ProcessTable): Family {
   async function search(isThorough: boolean): Promise<ProcessRow[]> {
     const skipped: StartTimes = new Map();
     const rows = await table.scan((pid) => {
-      const startedAt = isThorough ? undefined : strangers.get(pid);
+      const startedAt = isThorough ? undefined : (strangers.get(pid) ?? neighbours.startOf(pid));
       if (startedAt !== undefined) skipped.set(pid, startedAt);
       return startedAt === undefined;
     });
@@ -63,7 +71,10 @@ export function createFamily(entry: LedgerEntry, table: ProcessTable): Family {
       leader = pid;
       strangers.delete(pid);
     },
-    refresh: async (newPids) => judge(await table.read([...new Set([...members.keys(), ...newPids])])),
+    async refresh(newPids: readonly number[]): Promise<ProcessRow[]> {
+      const unknown = newPids.filter((pid) => neighbours.startOf(pid) === undefined);
+      return judge(await table.read([...new Set([...members.keys(), ...unknown])]));
+    },
     discover: () => search(false),
     sweep: () => search(true),
     strangerCount: () => strangers.size,

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, renameSync, writeFileSync } from "node:fs";
 import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { writeFileAtomic } from "../files/atomic.ts";
 import { hasCode } from "../files/error-code.ts";
 import { currentOwner, isLive, parseOwner } from "../process/owner.ts";
 import type { ProcessId } from "../process/types.ts";
@@ -30,7 +29,9 @@ export async function openLedger(folder: string): Promise<Ledger> {
 async function add(folder: string): Promise<LedgerEntry> {
   const runId = randomUUID();
   const path = join(folder, `${runId}.run`);
-  await writeFileAtomic(path, `${JSON.stringify(await currentOwner())}\n`, 0o600);
+  // Never seen without its owner. It needs no fsync, since an entry means nothing after a reboot.
+  writeFileSync(`${path}.tmp`, `${JSON.stringify(await currentOwner())}\n`, { mode: 0o600 });
+  renameSync(`${path}.tmp`, path);
   return toEntry(path, runId, []);
 }
 

@@ -77,6 +77,29 @@ describe("the watchdog's limits", () => {
     expect(result.exitCode).toBe(137);
   });
 
+  test("a run does not examine the processes of another that it knows", async () => {
+    const examined = [];
+    const withVariable = (pids, variable) => {
+      examined.push(...pids);
+      return processTable.withVariable(pids, variable);
+    };
+    const [cwd, table] = [temporaryFolder(), { ...processTable, withVariable }];
+    const runner = await createRunner({ only, ledger: temporaryFolder(), table, pollMs: 20 });
+    let pid = "";
+    const onOutput = (chunk) => {
+      pid += chunk;
+    };
+    const start = (script) => runner.run({ argv: sh(script), cwd, env: ENV, onOutput }, ROOMY);
+    await Promise.all([
+      start("touch up; until [ -e over ]; do sleep 0.05; done"),
+      start(
+        "until [ -e up ]; do sleep 0.05; done; sleep 0.3; sleep 0.5 & echo $!; wait; touch over; sleep 0.2",
+      ),
+    ]);
+    expect(Number(pid)).toBeGreaterThan(0);
+    expect(examined).not.toContain(Number(pid));
+  });
+
   test("nothing starts unless its ownership can be recorded", async () => {
     const ledger = temporaryFolder();
     const runner = await createRunner({ only, ledger });

@@ -3,6 +3,7 @@ import { processTable } from "../process/table.ts";
 import type { ProcessTable } from "../process/types.ts";
 import { openLedger } from "./ledger.ts";
 import { probeNamespace } from "./namespace/probe.ts";
+import { createNeighbourhood } from "./neighbours.ts";
 import type { Probed } from "./probe.ts";
 import { reapStale } from "./stale.ts";
 import { type Supervisor, supervise } from "./supervise.ts";
@@ -34,12 +35,13 @@ export async function createRunner(options: RunnerOptions): Promise<Runner> {
       : probeNamespace(),
   ]);
   const [systemd, bubblewrap] = [scopes.found, namespace.found];
+  const join = createNeighbourhood();
   const supervisor: Supervisor = {
     backend: systemd ? "systemd" : "watchdog",
     enclose: (command, limits, entry) =>
       systemd
         ? encloseInScope(command, limits, entry.runId, { systemd, bubblewrap })
-        : encloseInWatchdog(command, limits, entry, { table, bubblewrap }),
+        : encloseInWatchdog(command, limits, entry, { table, bubblewrap, neighbours: join(entry.runId) }),
     ledger,
     durations: { pollMs, graceMs, drainMs },
   };

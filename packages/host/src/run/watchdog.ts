@@ -4,6 +4,7 @@ import { createFamily } from "./family.ts";
 import type { LedgerEntry } from "./ledger.ts";
 import { createMemoryMeter } from "./memory.ts";
 import { isolate } from "./namespace/bubblewrap.ts";
+import type { Neighbours } from "./neighbours.ts";
 import { createPoll } from "./poll.ts";
 import { reap, type Search } from "./reap.ts";
 import { spawnCommand } from "./spawn.ts";
@@ -11,7 +12,7 @@ import type { Enclosure } from "./supervise.ts";
 import type { Command } from "./types.ts";
 import { spawnWrapped, type WrappedChild } from "./wrapped.ts";
 
-export type Watchdog = { table: ProcessTable; bubblewrap: string | null };
+export type Watchdog = { table: ProcessTable; bubblewrap: string | null; neighbours: Neighbours };
 
 /** A run is polled as if it were growing at 2 GB a second: often near its cap, and seldom far from it. */
 const FAST_BYTES_PER_MS = 2 ** 21;
@@ -21,9 +22,9 @@ export async function encloseInWatchdog(
   command: Command,
   limits: Limits,
   entry: LedgerEntry,
-  { table, bubblewrap }: Watchdog,
+  { table, bubblewrap, neighbours }: Watchdog,
 ): Promise<Enclosure> {
-  const family = createFamily(entry, table);
+  const family = createFamily(entry, table, neighbours);
   await family.ruleOutExisting();
   const child = await start(command, entry.runId, bubblewrap);
   family.setLeader(child.pid);
@@ -38,8 +39,15 @@ export async function encloseInWatchdog(
     child,
     isOutOfMemory: () => poll().then(child.withoutWrappers).then(meter.isOverCap),
     pace: (pollMs) => Math.min(Math.max(meter.headroomBytes() / FAST_BYTES_PER_MS, pollMs / 2), pollMs * 2),
-    // One that outgrows the cap during its grace loses the rest of it.
-    stop: async (graceMs) => (await reap(search, graceMs, meter.isOverCap).finally(child.release)).isClean,
+    async stop(graceMs) {
+      try {
+        // One that outgrows the cap during its grace loses the rest of it.
+        return (await reap(search, graceMs, meter.isOverCap)).isClean;
+      } finally {
+        neighbours.claim([]);
+        await child.release();
+      }
+    },
     conclude: (ending) => ({ ending, peakBytes: meter.peakBytes() }),
   };
 }
