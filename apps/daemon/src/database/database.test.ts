@@ -44,6 +44,19 @@ for (const configuration of configurations.slice(0, 2)) {
       expect(await database.db.select().from(notes)).toEqual([note]);
     });
 
+    test("a statement works again after it has failed, and after many others", async () => {
+      const divide = (db, by) => db.select({ value: sql`12 / ${by}::int` }).from(sql`(select 1) as one`);
+      const byZero = { cause: { code: "22012" } };
+      await expect(divide(database.db, 0)).rejects.toMatchObject(byZero);
+      await expect(database.db.transaction((tx) => divide(tx, 0))).rejects.toMatchObject(byZero);
+      await expect(database.db.execute(sql`selekt 1`)).rejects.toMatchObject({ cause: { code: "42601" } });
+      for (let each = 0; each < 300; each++) {
+        const rows = await database.db.select({ each: sql.raw(`${each} + 0`) }).from(sql`(select 1) as one`);
+        expect(rows).toEqual([{ each }]);
+      }
+      expect(await divide(database.db, 4)).toEqual([{ value: 3 }]);
+    });
+
     test("notifies on commit alone, and only those who still listen", async () => {
       const notify = (db, payload) => db.execute(sql`select pg_notify('Task-Events', ${payload})`);
       const [leaver, stayer] = [[], []];

@@ -1,8 +1,16 @@
 import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
-import { type Extension, PGlite, types } from "@electric-sql/pglite";
+import {
+  type Extension,
+  PGlite,
+  type QueryOptions,
+  type Results,
+  type Transaction,
+  types,
+} from "@electric-sql/pglite";
 import { createLogger } from "../logger.ts";
+import { preparedQueries } from "./prepared.ts";
 import { SEARCH_PATH } from "./queue-pool.ts";
 import { troubleOf } from "./trouble.ts";
 
@@ -10,7 +18,7 @@ import { troubleOf } from "./trouble.ts";
 export async function startPglite(dataFolder: string): Promise<PGlite> {
   // Optimising Postgres's WebAssembly takes two seconds of CPU at each start, and our queries are too short to gain.
   setFlagsFromString("--liftoff-only");
-  const pglite = new YieldingPglite({
+  const pglite = new TunedPglite({
     dataDir: `file://${dataFolder}`,
     extensions: { fsync },
     onStderr: exitOnPanic,
@@ -21,15 +29,32 @@ export async function startPglite(dataFolder: string): Promise<PGlite> {
       // -F turns fsync off, and fdatasync, the default method, does nothing in this build.
       ...PGlite.defaultStartParams.filter((param) => param !== "-F"),
       ...["-c", "wal_sync_method=fsync", "-c", `search_path=${SEARCH_PATH}`],
+      // A plan that was made while a table was small is kept while it grows.
+      ...["-c", "enable_seqscan=off"],
     ],
   });
   await pglite.waitReady;
   return pglite;
 }
 
-// Queries settle as microtasks, so a run of them would starve sockets and timers. The pause is inside
-// the mutex because queries that all paused before it would still run back to back.
-class YieldingPglite extends PGlite {
+class TunedPglite extends PGlite {
+  #run = preparedQueries(this);
+
+  override async query<Row>(text: string, params?: unknown[], options?: QueryOptions): Promise<Results<Row>> {
+    await this._checkReady();
+    return this._runExclusiveTransaction(() => this.#run<Row>(text, params, options));
+  }
+
+  override transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    return super.transaction((tx) => {
+      const { query } = tx;
+      tx.query = (...args) => (tx.closed ? query(...args) : this.#run(...args));
+      return work(tx);
+    });
+  }
+
+  // Queries settle as microtasks, so a run of them would starve sockets and timers. The pause is inside
+  // the mutex because queries that all paused before it would still run back to back.
   override _runExclusiveQuery<T>(run: () => Promise<T>): Promise<T> {
     return super._runExclusiveQuery(async () => {
       await setImmediate();

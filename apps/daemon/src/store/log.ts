@@ -2,10 +2,10 @@ import type { LifecycleEvent, Output, PrunedFrame } from "@shonin/core/api/event
 import { Refusal } from "@shonin/core/task/commands";
 import type { State } from "@shonin/core/task/states";
 import { wellFormed } from "@shonin/core/text/clean";
-import { and, asc, eq, gt, isNotNull, sql } from "drizzle-orm";
+import { and, asc, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
-import { announce, announcement } from "./news.ts";
+import { announcement } from "./news.ts";
 import { counters, events, tasks } from "./schema.ts";
 
 /** An event as it is sent: its id in the stream, and its JSON on one line. */
@@ -16,19 +16,19 @@ type Stretch = { events: StoredEvent[]; lastSeq: number; state: State };
 /** At 64 KiB an event, this bounds what one reader holds. */
 export const eventsPerRead = 250;
 
+/** One statement, because every task's commits wait in turn for the counter's row. */
 export async function appendLifecycle(tx: Tx, taskId: string, added: LifecycleEvent[]): Promise<void> {
-  const [counter] = await tx
-    .insert(counters)
-    .values({ name: "lifecycle", value: added.length })
-    .onConflictDoUpdate({ target: counters.name, set: { value: sql`${counters.value} + ${added.length}` } })
-    .returning();
-  const first = (counter?.value ?? 0) - added.length + 1;
-  await tx
-    .insert(events)
-    .values(
-      added.map((event, index) => ({ taskId, seq: event.seq, position: first + index, json: toLine(event) })),
-    );
-  await announce(tx, { taskId, kind: "lifecycle" });
+  await tx.execute(sql`
+    with counted as (
+      insert into ${counters} as counter (name, value) values ('lifecycle', ${added.length})
+      on conflict (name) do update set value = counter.value + excluded.value
+      returning value - ${added.length} as before
+    ), stored as (
+      insert into ${events} (task_id, seq, position, json)
+      select ${taskId}, ${added[0]?.seq}::int + number - 1, before + number, line
+      from counted, ${numbered(added.map(toLine))}
+    )
+    select ${announcement({ taskId, kind: "lifecycle" })}`);
 }
 
 /** Where an earlier try put a batch's first event. */
@@ -49,15 +49,14 @@ export function appendOutput(
     if (tried.first && (await hasLanded(tx, taskId, tried.first))) return;
     // Each line lacks its start, which holds the seq that only the database knows.
     const rests = outputs.map((output) => toLine({ taskId, ...wellFormed(output) }).slice(1));
-    // One statement, and one parameter for the whole batch: each of either costs more than storing a line.
     const held = tx.$with("held", { before: sql<number>`before`.as("before") }).as(sql`
       update ${tasks} set last_seq = last_seq + ${rests.length}
       where id = ${taskId} and lease_token = ${token}
       returning last_seq - ${rests.length} as before`);
     const stored = tx.$with("stored", {}).as(sql`
       insert into ${events} (task_id, seq, json)
-      select ${taskId}, before + number, '{"seq":' || before + number || ',' || rest
-      from held, unnest(string_to_array(${rests.join("\n")}, chr(10))) with ordinality as rests (rest, number)`);
+      select ${taskId}, before + number, '{"seq":' || before + number || ',' || line
+      from held, ${numbered(rests)}`);
     const [row] = await tx
       .with(held, stored)
       .select({ before: held.before, news: announcement({ taskId, kind: "output" }) })
@@ -65,6 +64,11 @@ export function appendOutput(
     if (!row) throw new Refusal(`That step no longer holds task ${taskId}.`);
     tried.first = { id: row.before + 1, json: `{"seq":${row.before + 1},${rests[0]}` };
   });
+}
+
+/** A table of `line` and `number`, from one parameter: a parameter for each would cost more than storing it. */
+function numbered(lines: string[]): SQL {
+  return sql`unnest(string_to_array(${lines.join("\n")}, chr(10))) with ordinality as lines (line, number)`;
 }
 
 async function hasLanded(tx: Tx, taskId: string, { id, json }: StoredEvent): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Database, Tx } from "../database/database.ts";
+import type { Database } from "../database/database.ts";
 
 /** Says that events were committed, not which. Null means that news may have been missed, so look at everything. */
 export type NewsItem = { taskId: string; kind: "lifecycle" | "output" } | null;
@@ -11,12 +11,7 @@ export type News = {
 
 const channel = "shonin_events";
 
-/** Postgres delivers it on commit, to every process. */
-export async function announce(tx: Tx, item: NonNullable<NewsItem>): Promise<void> {
-  await tx.execute(sql`select ${announcement(item)}`);
-}
-
-/** The same, as a column of another statement. */
+/** A column to select. Postgres delivers the item on commit, to every process. */
 export function announcement(item: NonNullable<NewsItem>): SQL {
   return sql`pg_notify(${channel}, ${JSON.stringify(item)})`;
 }
