@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build, standIn, startDaemon, temporaryFolder } from "./support/daemon.ts";
+import { standIn, startDaemon, temporaryFolder } from "./support/daemon.ts";
 import { type Figure, median } from "./support/figure.ts";
 import { makeRepo } from "./support/repo.ts";
 import { type Services, startServices } from "./support/services.ts";
@@ -12,7 +12,6 @@ const ROUNDS = 15;
 const files = { ".stand-in.sh": "echo changed > file\n", "shonin.toml": 'test = "true"\nbaseline = false\n' };
 
 export async function* measure(): AsyncIterable<Figure> {
-  build();
   yield await approval("embedded");
   const services = await startServices();
   yield await approval("on Postgres and Redis", services).finally(services.stop);

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { build, shoninBin, startDaemon } from "./support/daemon.ts";
+import { shoninBin, startDaemon } from "./support/daemon.ts";
 import type { Figure } from "./support/figure.ts";
 import { makeRepo } from "./support/repo.ts";
 import { planned } from "./support/settle.ts";
@@ -9,7 +9,6 @@ const ROUNDS = 40;
 const TASKS = 10;
 
 export async function* measure(): AsyncIterable<Figure> {
-  build();
   const { client, folder, env, stop } = await startDaemon();
   try {
     const project = await client.createProject({

@@ -2,14 +2,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { build, root, startDaemon, temporaryFolder } from "./support/daemon.ts";
+import { root, startDaemon, temporaryFolder } from "./support/daemon.ts";
 import { type Figure, median } from "./support/figure.ts";
 import { against } from "./support/turns.ts";
 
 const ROUNDS = 5;
 
 export async function* measure(): AsyncIterable<Figure> {
-  build();
   const rounds: Record<"first" | "warm" | "alone", number>[] = [];
   while (rounds.length < ROUNDS) {
     const folder = temporaryFolder();

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,7 +11,6 @@ const ROUNDS = 60;
 const root = fileURLToPath(new URL("..", import.meta.url));
 
 export async function* measure(): AsyncIterable<Figure> {
-  execFileSync(process.execPath, [join(root, "scripts/build.mjs")], { stdio: "inherit" });
   const cwd = mkdtempSync(join(tmpdir(), "shonin-bench-"));
   try {
     yield hook("the hook, allowing", cwd, "npm test 2>&1 | tail -20", 0);

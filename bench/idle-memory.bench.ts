@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { build, type Daemon, type Process, startDaemon, startWorker } from "./support/daemon.ts";
+import { type Daemon, type Process, startDaemon, startWorker } from "./support/daemon.ts";
 import type { Figure } from "./support/figure.ts";
 import { makeRepo } from "./support/repo.ts";
 import { startServices } from "./support/services.ts";
@@ -11,7 +11,6 @@ const IDLE_SECONDS = 35;
 const files = { ".stand-in.sh": "echo changed > file\n", "shonin.toml": 'test = "true"\n' };
 
 export async function* measure(): AsyncIterable<Figure> {
-  build();
   const services = await startServices();
   const bare = spawn(process.execPath, ["-e", "process.stdin.resume()"], { env: {} });
   const started: Process[] = [];

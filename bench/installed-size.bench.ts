@@ -1,12 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { build, root } from "./support/daemon.ts";
+import { root } from "./support/daemon.ts";
 import type { Figure } from "./support/figure.ts";
 
 type Packed = { size: number; unpackedSize: number; entryCount: number };
 
 /** The package has no dependencies, so what npm packs is all that it installs. */
 export async function* measure(): AsyncIterable<Figure> {
-  build();
   const report = execFileSync("npm", ["pack", "--dry-run", "--json", "--ignore-scripts"], {
     cwd: root,
     encoding: "utf8",

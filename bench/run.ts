@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { availableParallelism, loadavg } from "node:os";
+import { build } from "./support/daemon.ts";
 import type { Benchmark, Figure } from "./support/figure.ts";
 
 const known = (await readdir(new URL(".", import.meta.url)))
@@ -12,6 +13,7 @@ if (unknown !== undefined) {
   process.exit(2);
 }
 
+build();
 console.log(`Node ${process.version}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)}`);
 for (const name of wanted.length > 0 ? wanted : known) {
   console.log(`\n${name}`);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type ModelRequest, type Reply, startScriptedModel } from "@shonin/scripted-model/server";
 import { execa } from "execa";
-import { build, claudeBin, type Daemon, startDaemon } from "./support/daemon.ts";
+import { claudeBin, type Daemon, startDaemon } from "./support/daemon.ts";
 import type { Figure } from "./support/figure.ts";
 import { git, makeRepo } from "./support/repo.ts";
 import { approveAndFinish, planned } from "./support/settle.ts";
@@ -17,7 +17,6 @@ require("node:test")("adds", () => equal(require("./sum.js").sum(2, 3), 5));\n`,
 };
 
 export async function* measure(): AsyncIterable<Figure> {
-  build();
   const model = await startScriptedModel(script);
   const daemon = await startDaemon({ modelUrl: model.url });
   try {
