@@ -1,6 +1,7 @@
 import { GitError } from "./errors.ts";
 import { isRefName, requireCommit } from "./objects.ts";
-import { listRemote, type Remote, redact, remoteGit } from "./remote.ts";
+import { pushBranch, whyRefused } from "./push.ts";
+import { listRemote, type Remote, redact } from "./remote.ts";
 
 export type Delivery = {
   /** The task's own name for its branch, with no number after it. */
@@ -10,16 +11,6 @@ export type Delivery = {
   pushed: { branch: string; commit: string } | null;
 };
 
-export const PUSH = [
-  "push",
-  "--porcelain",
-  "--no-verify",
-  "--no-follow-tags",
-  "--no-signed",
-  "--recurse-submodules=no",
-];
-// With `updateInstead` or `ignore`, a repository lets a push move the branch under its user.
-const SPARE_CHECKOUTS = "--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack";
 const TAKEN = /^!.*\((stale info|branch is currently checked out)\)$/m;
 const MAX_PUSHES = 10;
 
@@ -57,19 +48,11 @@ async function push(
   expected: string | undefined,
   signal?: AbortSignal,
 ): Promise<boolean> {
-  const ref = `refs/heads/${branch}`;
-  const guards = pushGuards(remote, ref, expected);
-  const result = await remoteGit(remote, [...PUSH, ...guards, "--", remote.url, `${commit}:${ref}`], signal);
-  const report = result.stdout.toString();
-  if (result.ok || TAKEN.test(report)) return result.ok;
-  const words = [result.stderr, /^!\t\S+\t(.*)$/m.exec(report)?.[1]].filter(Boolean).join("\n");
+  const result = await pushBranch(remote, { branch, commit, expected }, signal);
+  if (result.ok || TAKEN.test(result.stdout.toString())) return result.ok;
   throw new GitError(
-    `${redact(remote.url)} refused the branch ${branch}:\n${words}\nPut that right, then reply to push again.`,
+    `${redact(remote.url)} refused the branch ${branch}:\n${whyRefused(result)}\nPut that right, then reply to push again.`,
   );
-}
-
-export function pushGuards(remote: Remote, ref: string, expected: string | undefined): string[] {
-  return [`--force-with-lease=${ref}:${expected ?? ""}`, ...(remote.folder ? [SPARE_CHECKOUTS] : [])];
 }
 
 function numbered(branch: string, number: number): string {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { gitDirOf } from "./base.ts";
-import { PUSH, pushGuards } from "./deliver.ts";
+import { pushBranch, whyRefused } from "./push.ts";
 import { listRemote, type Remote, redact, remoteGit } from "./remote.ts";
 
 export type Landing = { branch: string; from: string; commit: string };
@@ -13,15 +13,12 @@ export async function tipOf(remote: Remote, branch: string, signal?: AbortSignal
 /** Moves `branch` from `from` to its child `commit`, and to nothing else. Gives the reason if it did not move. */
 export async function land(remote: Remote, landing: Landing, signal?: AbortSignal): Promise<string | null> {
   const { branch, from, commit } = landing;
-  const ref = `refs/heads/${branch}`;
-  const checkout = await checkoutOf(remote, ref);
+  const checkout = await checkoutOf(remote, `refs/heads/${branch}`);
   if (checkout !== null) return fastForward(remote, checkout, landing);
 
-  const args = [...PUSH, ...pushGuards(remote, ref, from), "--", remote.url, `${commit}:${ref}`];
-  const { ok, stdout, stderr } = await remoteGit(remote, args, signal);
-  if (ok) return null;
-  const words = [/^!\t\S+\t(.*)$/m.exec(stdout.toString())?.[1], stderr].filter(Boolean).join("\n");
-  return `${redact(remote.url)} refused to move ${branch}:\n${words}\nIf the branch is protected, use \`shonin pr\`.`;
+  const result = await pushBranch(remote, { branch, commit, expected: from }, signal);
+  if (result.ok) return null;
+  return `${redact(remote.url)} refused to move ${branch}:\n${whyRefused(result)}\nIf the branch is protected, use \`shonin pr\`.`;
 }
 
 /** Git's own fast-forward keeps uncommitted work, and stops where it would overwrite any. It is never cut short. */

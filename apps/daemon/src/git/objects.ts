@@ -52,16 +52,24 @@ export async function pinCommit(gitDir: string, name: string, commit: string): P
 }
 
 export async function isRefName(ref: string): Promise<boolean> {
+  if (/^refs(\/[\w-]+)+$/.test(ref)) return true;
   return !ref.includes("\0") && (await tryGit({ gitDir: "/dev/null" }, ["check-ref-format", ref])).ok;
 }
 
-export async function listTree(gitDir: string, commit: string): Promise<TreeEntry[]> {
+/** Every file, or only what stands at the top, folders included. */
+export async function listTree(
+  gitDir: string,
+  commit: string,
+  depth: "all" | "top" = "all",
+): Promise<TreeEntry[]> {
   await requireCommit(gitDir, commit);
-  return splitPaths(await git({ gitDir }, ["ls-tree", "-r", "-z", commit])).map((line) => {
-    const tab = line.indexOf("\t");
-    const [mode = "", , oid = ""] = line.slice(0, tab).split(" ");
-    return { path: line.slice(tab + 1), mode, oid };
-  });
+  return splitPaths(await git({ gitDir }, ["ls-tree", depth === "all" ? "-rz" : "-z", commit])).map(
+    (line) => {
+      const tab = line.indexOf("\t");
+      const [mode = "", , oid = ""] = line.slice(0, tab).split(" ");
+      return { path: line.slice(tab + 1), mode, oid };
+    },
+  );
 }
 
 /** Follows a symlink only to a file of the same commit. */
@@ -71,9 +79,10 @@ export async function readFiles(
   paths: string[],
 ): Promise<Record<string, string>> {
   const wanted = new Set(paths);
-  const entries = (await listTree(gitDir, commit))
+  const entries = (await listTree(gitDir, commit, paths.some((path) => path.includes("/")) ? "all" : "top"))
     .map((entry) => ({ ...entry, path: toText(entry.path) }))
     .filter(({ path, mode }) => mode !== GITLINK && wanted.has(path));
+  if (entries.length === 0) return {};
   const requests = entries.map(({ path, mode, oid }) =>
     mode === SYMLINK && !/[\r\n]/.test(path) ? `${commit}:${path}\n` : `${oid}\n`,
   );
