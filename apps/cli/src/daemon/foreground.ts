@@ -1,4 +1,5 @@
 import { realpath } from "node:fs/promises";
+import { setFlagsFromString } from "node:v8";
 import { shoninHome } from "@shonin/host/home";
 import { type Command, Option } from "commander";
 import { size, wholeNumber } from "../arguments.ts";
@@ -31,6 +32,8 @@ export async function runInForeground(
     for (const name of ["SIGINT", "SIGHUP"]) process.on(name, () => resolve());
   });
 
+  // V8 lets garbage grow to four times the live heap, which a loud test reaches in seconds.
+  setFlagsFromString("--heap-growing-percent=25");
   const cli = [process.execPath, await realpath(process.argv[1] ?? "")];
   const home = shoninHome(process.env);
   const exitWith = process.stderr.isTTY ? null : await logAsJson(home);

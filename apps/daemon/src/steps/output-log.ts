@@ -19,8 +19,10 @@ const MiB = 2 ** 20;
 /** Room for the `seq`, `taskId` and `at` that the store adds. */
 const stampBytes = 100;
 const maxEventBytes = 64 * 1024 - stampBytes;
-const maxPendingBytes = MiB;
+/** A batch is copied several times on its way into the database. */
+const maxPendingBytes = MiB / 4;
 const names = new Set(["type", "phase", "folder"]);
+let clock = { ms: 0, at: "" };
 
 /** One step's output, in batches that grow while the store is busy. `store` must not reject. */
 export function createOutputLog(
@@ -111,5 +113,8 @@ function notice(text: string): TimedOutput {
 }
 
 function timed(output: Output): TimedOutput {
-  return { ...output, at: new Date().toISOString() };
+  // Formatting a date is slow, and a burst brings hundreds of lines in each millisecond.
+  const ms = Date.now();
+  if (ms !== clock.ms) clock = { ms, at: new Date(ms).toISOString() };
+  return { ...output, at: clock.at };
 }

@@ -48,7 +48,7 @@ export function appendOutput(
   return db.transaction(async (tx) => {
     if (tried.first && (await hasLanded(tx, taskId, tried.first))) return;
     // Each line lacks its start, which holds the seq that only the database knows.
-    const rests = outputs.map((output) => toLine({ taskId, ...wellFormed(output) }).slice(1));
+    const rests = outputs.map((output) => toWellFormedLine({ taskId, ...output }).slice(1));
     const held = tx.$with("held", { before: sql<number>`before`.as("before") }).as(sql`
       update ${tasks} set last_seq = last_seq + ${rests.length}
       where id = ${taskId} and lease_token = ${token}
@@ -126,6 +126,12 @@ export async function readLifecycleEvents(db: Db, after: number): Promise<Stored
 export async function lastPosition(db: Db): Promise<number> {
   const [counter] = await db.select().from(counters).where(eq(counters.name, "lifecycle"));
   return counter?.value ?? 0;
+}
+
+/** Walking an event costs more than searching its JSON for a NUL or a lone surrogate. */
+function toWellFormedLine(event: object): string {
+  const line = toLine(event);
+  return /\\u(0000|d[89a-f])/.test(line) ? toLine(wellFormed(event)) : line;
 }
 
 /** Some readers of JSON Lines also split on these three characters, which JSON lets stand. */
