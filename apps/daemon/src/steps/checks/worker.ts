@@ -1,10 +1,11 @@
 import type { Check } from "@shonin/core/task/checks";
 import { DrizzleQueryError } from "drizzle-orm";
-import { rootCause } from "../../logger.ts";
+import { maskedError } from "../../logger.ts";
 import { type CheckJob, checkQueue } from "../../queue/dispatcher.ts";
 import type { Services } from "../../services.ts";
 import { findTask, tasksById } from "../../store/tasks.ts";
 import type { Bench } from "../bench.ts";
+import { environmentOf } from "../environment.ts";
 import { checkRunners } from "./results.ts";
 
 export type CheckWorker = {
@@ -40,11 +41,12 @@ export function startCheckWorker(services: Services, bench: Bench, onEnded: () =
     const asked = task.machine.checks[check];
     if (asked?.seq !== seq) return;
     const { run, failed } = checkRunners[check];
-    const result = await run({ services, bench, task, asked, signal }).catch((err: unknown) => {
+    const result = await run({ services, bench, task, asked, signal }).catch(async (error: unknown) => {
       // The database's own trouble says nothing about the task, and the reconciler asks again.
-      if (signal.aborted || err instanceof DrizzleQueryError) return null;
+      if (signal.aborted || error instanceof DrizzleQueryError) return null;
+      const err = maskedError(error, (await environmentOf(services, task)).redactor.redact);
       log.error({ err, task: taskId, check }, "A check failed");
-      return failed(rootCause(err).message);
+      return failed(err.message);
     });
     if (result) await dispatcher.dispatch(taskId, { type: "report_check", check, seq, result });
   }
