@@ -27,9 +27,9 @@ export function shellFor(command: string, program = "bash"): Ancestor {
   return assumed("shell", name, `${program} -c ${command}`);
 }
 
-/** That, and the longer line that Claude Code makes of it. It takes the user's `$SHELL` if that is bash or zsh. */
+/** That, and the longer line that Claude Code makes of it. Unless `$SHELL` is bash or zsh, it may take either. */
 export function claudeShellsFor(command: string, userShell = ""): Ancestor[] {
-  const program = /\/(bash|zsh)$/.test(userShell) ? userShell : "/bin/bash";
+  const programs = /\/(bash|zsh)$/.test(userShell) ? [userShell] : ["/bin/bash", "/bin/zsh"];
   const line = `source ~/.claude/shell-snapshots/snapshot.sh && eval '${command}' && pwd -P`;
-  return [shellFor(command), shellFor(line, program)];
+  return [shellFor(command), ...programs.map((program) => shellFor(line, program))];
 }
