@@ -8,8 +8,7 @@ import { allProjects, ensureProject, findProject } from "../repository/project.t
 import { repositoryRoot } from "../repository/root.ts";
 import { addSettingsFlags, readProjectFlags, type SettingsFlags } from "../settings-flags.ts";
 import { refuseInsideStep } from "../step.ts";
-import { table } from "../terminal/layout.ts";
-import { print, printJson, say } from "../terminal/output.ts";
+import { print, printJson, printRows, say } from "../terminal/output.ts";
 import { projectLines } from "../views/project.ts";
 
 type Options = { project?: string; repo?: string; json?: boolean };
@@ -54,7 +53,7 @@ async function list({ json }: Options): Promise<void> {
   const rows = projects.map(({ id, name, repo }) => [id, name, repo]);
   if (json) printJson(projects);
   else if (rows.length === 0) say("No projects yet. `shonin run` makes one for the repository you are in.");
-  else print(...(process.stdout.isTTY ? table(rows) : rows.map((row) => row.join("\t"))));
+  else printRows(["ID", "NAME", "REPOSITORY"], rows);
 }
 
 async function add(repo: string, options: Options & { name?: string }): Promise<void> {

@@ -5,8 +5,7 @@ import { type Command, Option } from "commander";
 import { connect } from "../daemon/connect.ts";
 import { UsageError } from "../exit.ts";
 import { refuseInsideStep } from "../step.ts";
-import { table } from "../terminal/layout.ts";
-import { print, printJson, say } from "../terminal/output.ts";
+import { print, printJson, printRows, say } from "../terminal/output.ts";
 
 type Options = { json?: boolean };
 
@@ -40,7 +39,7 @@ async function list({ json }: Options): Promise<void> {
   const { items } = await (await connect()).client.listTokens();
   const rows = items.map((token) => [token.id, token.name, token.role, describeLife(token)]);
   if (json) printJson(items);
-  else print(...(process.stdout.isTTY ? table(rows) : rows.map((row) => row.join("\t"))));
+  else printRows(["ID", "NAME", "ROLE", "EXPIRY"], rows);
 }
 
 async function create(name: string, options: Options & { role: Role; expires?: string }): Promise<void> {

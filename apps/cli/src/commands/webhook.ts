@@ -5,8 +5,7 @@ import { type Command, Option } from "commander";
 import { connect } from "../daemon/connect.ts";
 import { UsageError } from "../exit.ts";
 import { refuseInsideStep } from "../step.ts";
-import { table } from "../terminal/layout.ts";
-import { print, printJson, say } from "../terminal/output.ts";
+import { print, printJson, printRows, say } from "../terminal/output.ts";
 
 type Options = { json?: boolean };
 
@@ -45,7 +44,7 @@ async function list({ json }: Options): Promise<void> {
   ]);
   if (json) printJson(items);
   else if (rows.length === 0) say("No webhooks yet. `shonin webhook add URL` adds one.");
-  else print(...(process.stdout.isTTY ? table(rows) : rows.map((row) => row.join("\t"))));
+  else printRows(["ID", "URL", "FORMAT", "PROJECT", "LAST DELIVERY"], rows);
 }
 
 async function add(

@@ -1,13 +1,18 @@
 import { pipeline } from "node:stream/promises";
 import { inert } from "@shonin/core/text/clean";
-import { columns, hanging } from "./layout.ts";
-import { isFancy, render, yellow } from "./style.ts";
+import { columns, hanging, table } from "./layout.ts";
+import { dim, isFancy, render, yellow } from "./style.ts";
 
 let hasStatusLine = false;
 
 /** A result, on stdout. */
 export function print(...lines: string[]): void {
   write(process.stdout, lines);
+}
+
+/** A table in a terminal. A pipe gets the rows alone, with tabs between their cells. */
+export function printRows(headings: string[], rows: string[][]): void {
+  print(...(process.stdout.isTTY ? table([headings.map(dim), ...rows]) : rows.map((row) => row.join("\t"))));
 }
 
 /** A message, on stderr. */
