@@ -15,7 +15,11 @@ if [ "$(wc -l < work.txt)" -ge "$LINES" ]; then echo waiting; while [ ! -e "$GAT
 describe.skipIf(!needs("postgres", "redis-server"))("workers", () => {
   let cluster;
   beforeAll(async () => {
-    cluster = await startCluster({ workers: 0, env: { SHONIN_HEARTBEAT: "1s", SHONIN_RATE_LIMIT: "0" } });
+    cluster = await startCluster({
+      servers: 2,
+      workers: 0,
+      env: { SHONIN_HEARTBEAT: "1s", SHONIN_RATE_LIMIT: "0" },
+    });
   });
   afterEach(async () => {
     for (const worker of cluster.workers) worker.signal("SIGINT");
@@ -103,12 +107,30 @@ describe.skipIf(!needs("postgres", "redis-server"))("workers", () => {
     expect((await timesOf(many, "step_started")).filter((at) => at < turn)).toHaveLength(1);
   });
 
-  test("a project's limit holds across workers", async () => {
-    const project = await addProject({ concurrency: 1 });
+  const limits = {
+    "a project": async () => ({ concurrency: 1 }),
+    "an account": async () => {
+      const variables = { ANTHROPIC_API_KEY: "made-up-key" };
+      return {
+        account: (await cluster.client.createAccount({ label: "narrow", variables, concurrency: 1 })).id,
+      };
+    },
+  };
+
+  test.each(Object.keys(limits))("the limit of %s holds across workers", async (name) => {
+    const project = await addProject(await limits[name]());
     const tasks = [await add(project), await add(project), await add(project)];
     await Promise.all([cluster.addWorker(), cluster.addWorker()]);
     const [starts, ends] = [await timesOf(tasks, "step_started"), await timesOf(tasks, "plan_proposed")];
     expect([starts[1] >= ends[0], starts[2] >= ends[1]]).toEqual([true, true]);
     expect((await tasks[0].get()).settings).not.toHaveProperty("concurrency");
+  });
+
+  test("a token that one server revokes loses its stream on another", async () => {
+    const { id, token } = await cluster.client.createToken({ name: "leaver", role: "viewer" });
+    const headers = { authorization: `Bearer ${token}`, accept: "text/event-stream" };
+    const stream = await fetch(`${cluster.servers[1].url}/v1/events`, { headers });
+    expect(stream.status).toBe(200);
+    await Promise.all([expect(stream.text()).rejects.toThrow(), cluster.client.revokeToken(id)]);
   });
 });
