@@ -1,7 +1,7 @@
 import type { Client } from "@shonin/client/client";
 import type { TaskEvent } from "@shonin/core/api/events";
 import type { Task } from "@shonin/core/api/task";
-import { describeCost } from "@shonin/core/task/advice";
+import { describeCost } from "@shonin/core/task/cost";
 import { isFinished, isSettled } from "@shonin/core/task/states";
 import { columns } from "../terminal/layout.ts";
 import { say } from "../terminal/output.ts";

@@ -1,5 +1,5 @@
 import type { Task } from "@shonin/core/api/task";
-import { describeCost } from "@shonin/core/task/advice";
+import { describeCost } from "@shonin/core/task/cost";
 import { firstLine } from "@shonin/core/text/clean";
 import { columns } from "../terminal/layout.ts";
 import { clearStatusLine, showStatusLine } from "../terminal/output.ts";

@@ -1,5 +1,6 @@
 import type { Task } from "@shonin/core/api/task";
-import { describeCost, parkAdvice } from "@shonin/core/task/advice";
+import { parkAdvice } from "@shonin/core/task/advice";
+import { describeCost } from "@shonin/core/task/cost";
 import { describeWaiting } from "@shonin/core/task/narrate";
 import { isSettled } from "@shonin/core/task/states";
 import { describeVerdict } from "@shonin/core/verification/verdict";

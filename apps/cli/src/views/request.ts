@@ -1,5 +1,6 @@
 import type { Plan, Task } from "@shonin/core/api/task";
-import { describeCost, isBudgetEnforced, parkAdvice } from "@shonin/core/task/advice";
+import { isBudgetEnforced, parkAdvice } from "@shonin/core/task/advice";
+import { describeCost } from "@shonin/core/task/cost";
 import { quote } from "../terminal/layout.ts";
 import { bold, dim, yellow } from "../terminal/style.ts";
 import { baselineLines, findingLines } from "./evidence.ts";

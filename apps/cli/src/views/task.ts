@@ -1,6 +1,6 @@
 import type { Snapshot } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
-import { describeCost } from "@shonin/core/task/advice";
+import { describeCost } from "@shonin/core/task/cost";
 import { describeMerge } from "@shonin/core/task/landing";
 import { describeWaiting } from "@shonin/core/task/narrate";
 import { firstLine } from "@shonin/core/text/clean";

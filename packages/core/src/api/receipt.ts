@@ -21,6 +21,7 @@ export const receiptSchema = taskSchema
     preview: true,
     attempts: true,
     costUsd: true,
+    equivalentUsd: true,
     createdBy: true,
     createdAt: true,
   })

@@ -79,6 +79,12 @@ export const taskSchema = z
     agent: agentSchema,
     attempts: z.int(),
     costUsd: z.number().nullable(),
+    equivalentUsd: z
+      .number()
+      .optional()
+      .describe(
+        "The part of `costUsd` that was spent under a subscription. If absent, go by `agent.billing`.",
+      ),
     base: baseSchema,
     after: z.string().nullable().describe("The task whose commit this one builds on."),
     backlog: backlogRefSchema.nullable().describe("The item that the server ticks."),

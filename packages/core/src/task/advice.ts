@@ -24,16 +24,6 @@ export const parkAdvice: Record<ParkReason, { title: string; next: string }> = {
   interrupted: { title: "The step was interrupted", next: "Reply to run it again." },
 };
 
-/** An unknown cost is never shown as zero, and a subscription's is never shown as a bill. */
-export function describeCost({ costUsd, agent }: Pick<Task, "costUsd" | "agent">): string {
-  const unreported = agent.lacks?.includes("cost") ? `not reported by ${agent.name}` : null;
-  if (costUsd === null) return `cost ${unreported ?? "not reported yet"}`;
-  const dollars = costUsd > 0 && costUsd < 0.005 ? "<$0.01" : `$${costUsd.toFixed(2)}`;
-  // Another agent had the task before.
-  if (unreported) return `${dollars}, and the rest ${unreported}`;
-  return agent.billing === "subscription" ? `${dollars} API equivalent, not billed` : dollars;
-}
-
 const lackMeanings: Record<Lack, string> = {
   cost: "reports no dollars, so the budget is not enforced. The limits on time and attempts still hold.",
   guard:

@@ -1,6 +1,7 @@
 import type { Change, Stamp } from "../api/events.ts";
 import type { Parked } from "../api/task.ts";
 import { readVerification } from "../verification/read.ts";
+import { equivalentPart } from "./cost.ts";
 import { voidEvidence } from "./evolve-evidence.ts";
 import { countIdenticalFailures } from "./loop.ts";
 import { checkingStep, queue } from "./next-step.ts";
@@ -45,7 +46,12 @@ export function stepUpdate(task: TaskRecord, event: Change & Stamp): Update | nu
         ...machine.conversation,
         costUsd: event.conversationCostUsd,
       };
-      return { costUsd: event.costUsd, machine: { conversation } };
+      const added = task.agent.billing === "subscription" ? event.costUsd - (task.costUsd ?? 0) : 0;
+      return {
+        costUsd: event.costUsd,
+        equivalentUsd: equivalentPart(task) + added,
+        machine: { conversation },
+      };
     }
 
     case "plan_proposed":

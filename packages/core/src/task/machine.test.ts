@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { implementPrompt, planPrompt } from "../agent/prompts.ts";
 import { Refusal } from "./commands.ts";
+import { describeCost } from "./cost.ts";
 import { nextStep } from "./next-step.ts";
 import { drive, testReport } from "./testing/driver.ts";
 
@@ -92,6 +93,18 @@ describe("the loop", () => {
     expect(driver.person({ type: "reply", settings: { budgetUsd: 5 } }).claim().task.state).toBe(
       "implementing",
     );
+  });
+
+  test("dollars that were billed stay billed when the task moves to a subscription", () => {
+    const driver = drive().approved().claim();
+    const spend = (billing, conversationCostUsd) =>
+      driver
+        .report({ type: "start_agent", agent: { ...agent, billing }, conversation: billing })
+        .report({ type: "report_cost", conversationCostUsd }).task;
+    expect(describeCost(spend("api", 0.5))).toBe("$0.50");
+    const moved = spend("subscription", 1.25);
+    expect(describeCost(moved)).toBe("$0.50 plus $1.25 API equivalent, not billed");
+    expect(describeCost({ ...moved, equivalentUsd: undefined })).toBe("$1.75 API equivalent, not billed");
   });
 });
 

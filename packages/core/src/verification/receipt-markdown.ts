@@ -2,7 +2,8 @@ import type { Finding } from "../api/evidence.ts";
 import type { Receipt } from "../api/receipt.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { describeContainment } from "../run/containment.ts";
-import { describeCost, describeLacks } from "../task/advice.ts";
+import { describeLacks } from "../task/advice.ts";
+import { describeCost } from "../task/cost.ts";
 import { plural } from "../text/plural.ts";
 import { code, codeBlock, prose } from "./receipt-text.ts";
 import { describeChange, findingsIn, picturesOf } from "./shots.ts";
@@ -50,7 +51,7 @@ function findingBlocks(finding: Finding, { state }: Receipt): string[] {
 }
 
 function facts(receipt: Receipt): string[] {
-  const { id, project, plan, approval, base, commit, branch, command, agent, costUsd, attempts } = receipt;
+  const { id, project, plan, approval, base, commit, branch, command, agent, attempts } = receipt;
   const approved = approval ? `approved by ${code(approval.by)} at ${approval.at}` : "not approved";
   return [
     `Task: ${code(id)} of ${code(project)}, started by ${code(receipt.createdBy)} at ${receipt.createdAt}`,
@@ -59,7 +60,7 @@ function facts(receipt: Receipt): string[] {
     commit && `Commit: ${code(commit)}${branch ? ` on ${code(branch)}` : ""}`,
     command && `Command: ${code(command)}`,
     `Agent: ${code(`${agent.name} ${agent.version ?? "(version unknown)"}`)}, ${plural(attempts, "attempt")}`,
-    `Cost: ${describeCost({ costUsd, agent: { ...agent, login: null } })}`,
+    `Cost: ${describeCost({ ...receipt, agent: { ...agent, login: null } })}`,
     ...describeLacks(agent).map((lack) => `**Caution:** ${prose(lack)}`),
   ].filter((fact) => fact !== null);
 }

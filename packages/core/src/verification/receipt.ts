@@ -33,6 +33,7 @@ export function makeReceipt(task: Task, project: string): Receipt {
     agent: { name: agent.name, version: agent.version, billing: agent.billing, lacks: agent.lacks },
     attempts: task.attempts,
     costUsd: task.costUsd,
+    equivalentUsd: task.equivalentUsd,
     createdBy: task.createdBy,
     createdAt: task.createdAt,
   });

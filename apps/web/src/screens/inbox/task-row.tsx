@@ -1,6 +1,7 @@
 import type { Project } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
-import { describeCost, parkAdvice } from "@shonin/core/task/advice";
+import { parkAdvice } from "@shonin/core/task/advice";
+import { describeCost } from "@shonin/core/task/cost";
 import { describeWaiting } from "@shonin/core/task/narrate";
 import { describeVerdict, findingTitle } from "@shonin/core/verification/verdict";
 import type { ReactNode } from "react";

@@ -1,6 +1,7 @@
 import { describePayer } from "@shonin/core/accounts/wording";
 import type { Task } from "@shonin/core/api/task";
-import { describeCost, describeLacks, isBudgetEnforced } from "@shonin/core/task/advice";
+import { describeLacks, isBudgetEnforced } from "@shonin/core/task/advice";
+import { describeCost } from "@shonin/core/task/cost";
 import { isFinished } from "@shonin/core/task/states";
 import { firstLine, inert } from "@shonin/core/text/clean";
 import { plural } from "@shonin/core/text/plural";

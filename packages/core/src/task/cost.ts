@@ -1,0 +1,28 @@
+import type { Task } from "../api/task.ts";
+
+type Spent = Pick<Task, "costUsd" | "equivalentUsd" | "agent">;
+
+/** An unknown cost is never shown as zero, a subscription's is never shown as a bill, and a bill never as free. */
+export function describeCost(task: Spent): string {
+  const { costUsd, agent } = task;
+  const unreported = agent.lacks?.includes("cost") ? `not reported by ${agent.name}` : null;
+  if (costUsd === null) return `cost ${unreported ?? "not reported yet"}`;
+  const equivalent = equivalentPart(task);
+  const billed = costUsd - equivalent;
+  const parts = [
+    (billed > 1e-6 || equivalent === 0) && dollars(billed),
+    equivalent > 0 && `${dollars(equivalent)} API equivalent, not billed`,
+  ];
+  const known = parts.filter(Boolean).join(" plus ");
+  // Another agent had the task before.
+  return unreported ? `${known}, and the rest ${unreported}` : known;
+}
+
+/** What a subscription paid for. A task can change its account, and a stored one may lack the field. */
+export function equivalentPart({ costUsd, equivalentUsd, agent }: Spent): number {
+  return equivalentUsd ?? (agent.billing === "subscription" ? (costUsd ?? 0) : 0);
+}
+
+function dollars(amount: number): string {
+  return amount > 0 && amount < 0.005 ? "<$0.01" : `$${amount.toFixed(2)}`;
+}
