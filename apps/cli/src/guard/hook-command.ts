@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { shellWord } from "@shonin/core/text/shell-word";
 
 /** Claude Code runs the command after any failure but exit 2, so a missing or broken shonin must give 2 as well. */
 const ARGUMENTS = "guard || exit 2";
@@ -9,7 +10,7 @@ export function hookCommand(): { command: string; isPortable: boolean } {
   const isPortable = isOnPath();
   const program = isPortable
     ? "shonin"
-    : [process.execPath, realpathSync(process.argv[1] ?? "")].map(shellQuote).join(" ");
+    : [process.execPath, realpathSync(process.argv[1] ?? "")].map(shellWord).join(" ");
   return { command: `${program} ${ARGUMENTS}`, isPortable };
 }
 
@@ -24,8 +25,4 @@ function isOnPath(): boolean {
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !folder.endsWith("node_modules/.bin"))
     .some((folder) => existsSync(join(folder, "shonin")));
-}
-
-function shellQuote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Settings } from "@shonin/core/project/settings";
 import { limitsFor } from "@shonin/core/project/units";
+import { shellWord } from "@shonin/core/text/shell-word";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
 import { firstOnPath } from "../task-variables.ts";
 
@@ -9,7 +10,7 @@ const roomForAgent = 512 * 2 ** 20;
 
 /** Writes a `shonin` into `folder` that runs this very install, with this Node, whatever a step's PATH holds. */
 export async function installTools(folder: string, cli: readonly string[]): Promise<void> {
-  const quoted = cli.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const quoted = cli.map(shellWord).join(" ");
   await mkdir(folder, { recursive: true });
   await writeFileAtomic(join(folder, "shonin"), `#!/bin/sh\nexec ${quoted} "$@"\n`, 0o755);
 }

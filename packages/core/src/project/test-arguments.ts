@@ -1,5 +1,6 @@
 import { type AndOr, type Command, type Pipeline, parse, type SyntaxNode } from "unbash";
 import { programOf } from "../guard/command.ts";
+import { shellWord } from "../text/shell-word.ts";
 
 /** They end a script, as in `make test || exit 1`, and arguments mean nothing to them. */
 const ENDINGS = /^(exit|true|false|:|wait)$/;
@@ -97,5 +98,5 @@ function nameOf(command: Command): string {
 
 /** A bare number before a redirection would be read as its descriptor. */
 function quote(word: string): string {
-  return /^(?!\d+$)[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^(?!\d+$)[\w@%+=:,./-]+$/.test(word) ? word : shellWord(word);
 }

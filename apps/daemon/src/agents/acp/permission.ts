@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { PermissionOption, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { type Ancestor, shellFor } from "@shonin/core/guard/ancestry";
 import { type Decision, decideToolCall } from "@shonin/core/guard/decide";
+import { shellWord } from "@shonin/core/text/shell-word";
 import { z } from "zod";
 import type { Turn } from "../agent.ts";
 import { realPathOf } from "../real-path.ts";
@@ -60,9 +61,7 @@ export function answerWith(decision: Decision, options: PermissionOption[]): Req
 export function commandOf(call: ToolCallUpdate): string | null {
   if (call.kind !== "execute") return null;
   const { command = call.title ?? null } = rawInput.parse(call.rawInput);
-  return Array.isArray(command)
-    ? command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ")
-    : command;
+  return Array.isArray(command) ? command.map(shellWord).join(" ") : command;
 }
 
 export function pathsOf(call: ToolCallUpdate): string[] {

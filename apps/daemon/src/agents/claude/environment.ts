@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { shellWord } from "@shonin/core/text/shell-word";
 import { MACHINE, pick } from "../variables.ts";
 
 export type Environment = Readonly<Record<string, string>>;
@@ -51,6 +52,6 @@ export function loginAdvice(env: Environment): string {
   if (variable && account) return `Correct it with \`shonin account set ${account} --variable ${variable}\`.`;
   if (variable) return `Correct or unset ${variable} in the daemon's environment, and restart the daemon.`;
   const folder = configFolder(env);
-  const prefix = env.CLAUDE_CONFIG_DIR ? `CLAUDE_CONFIG_DIR='${folder.replaceAll("'", "'\\''")}' ` : "";
+  const prefix = env.CLAUDE_CONFIG_DIR ? `CLAUDE_CONFIG_DIR=${shellWord(folder)} ` : "";
   return `${account ? "Its" : "The default account's"} login belongs in ${folder}. Run \`${prefix}claude auth login\`.`;
 }

@@ -1,8 +1,9 @@
 import { parseJson } from "@shonin/core/text/json";
+import { shellWord } from "@shonin/core/text/shell-word";
 import { execa } from "execa";
 import { z } from "zod";
 import type { Turn } from "../agent.ts";
-import { type Install, shellWord } from "./install.ts";
+import type { Install } from "./install.ts";
 
 const RELAY = `
   const body = require("node:fs").readFileSync(0);

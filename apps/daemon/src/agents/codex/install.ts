@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type CodexConfig, parseCodexConfig } from "@shonin/core/agent/codex-config";
+import { shellWord } from "@shonin/core/text/shell-word";
 import type { Environment } from "../agent.ts";
 import { MACHINE, pick } from "../variables.ts";
 
@@ -55,8 +56,4 @@ export function loginAdvice(install: Install): string {
   if (config.provider) return `Check the provider "${config.provider.name}" in ${home}/config.toml.`;
   const prefix = env.CODEX_HOME ? `CODEX_HOME=${shellWord(home)} ` : "";
   return `Run \`${prefix}codex login\`, or set CODEX_API_KEY.`;
-}
-
-export function shellWord(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -1,3 +1,4 @@
+import { shellWord } from "../../text/shell-word.ts";
 import {
   type Detection,
   hasFile,
@@ -106,5 +107,5 @@ function requirementsIn(list: unknown): string[] {
 }
 
 function quote(word: string): string {
-  return /^[\w.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w.-]+$/.test(word) ? word : shellWord(word);
 }
