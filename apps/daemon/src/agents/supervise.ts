@@ -1,7 +1,6 @@
-import type { AgentEvent, AgentFailure } from "@shonin/core/agent/events";
+import type { AgentEvent } from "@shonin/core/agent/events";
 import type { Settings } from "@shonin/core/project/settings";
 import { limitsFor } from "@shonin/core/project/units";
-import { diagnose } from "@shonin/core/run/diagnose";
 import type { RunResult } from "@shonin/core/run/result";
 import type { Command } from "@shonin/host/run/types";
 import type { Turn } from "./agent.ts";
@@ -85,15 +84,6 @@ export async function supervise(
     idle.stop();
     grace.stop();
   }
-}
-
-/** A failure that is not of the CLI's own making: a cancel, a limit, or a program that never started. */
-export function failureOfRun(cli: string, turn: Turn, run: RunResult): AgentFailure | null {
-  if (turn.signal.aborted) return { kind: "cancelled", message: "The turn was cancelled." };
-  const diagnosis = diagnose(cli, run, turn.limits);
-  if (run.ending === "out_of_memory") return { kind: "error", message: `${diagnosis} Raise \`memory\`.` };
-  if (run.ending === "timed_out") return { kind: "error", message: `${diagnosis} Raise \`agentTimeout\`.` };
-  return run.ending === "not_started" ? { kind: "setup", message: diagnosis } : null;
 }
 
 /** Long enough for the project's whole test suite, and never below Claude Code's own ten minutes. */

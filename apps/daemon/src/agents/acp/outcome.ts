@@ -2,6 +2,7 @@ import type { StopReason } from "@agentclientprotocol/sdk";
 import type { AgentFailure } from "@shonin/core/agent/events";
 import { formatDuration } from "@shonin/core/project/units";
 import { z } from "zod";
+import { exitedWithoutResult, whyStopped } from "../failures.ts";
 import type { Supervised } from "../supervise.ts";
 import type { Launch } from "./launch.ts";
 
@@ -62,14 +63,10 @@ export function noResult(
   hasGreeted: boolean,
   tail: string,
 ): AgentFailure {
-  if (silentMs !== null)
-    return {
-      kind: "error",
-      message: `${title} said nothing for ${formatDuration(silentMs)}, and was stopped.`,
-    };
-  if (run.ending === "cancelled") return { kind: "cancelled", message: "The turn was stopped." };
+  const stopped = whyStopped(title, { run, silentMs });
+  if (stopped) return stopped;
+  if (hasGreeted) return exitedWithoutResult(title, run, tail);
   const exited = `${title} exited with code ${run.exitCode}`;
-  if (hasGreeted) return { kind: "error", message: `${exited} and gave no result.\n${tail}`.trim() };
   const fix = SHELL_CANNOT_RUN.includes(run.exitCode ?? 0)
     ? "Install it, or correct the command."
     : "Check that this command and version speak it.";

@@ -2,7 +2,8 @@ import type { AgentEvent, AgentFailure, TurnResult } from "@shonin/core/agent/ev
 import type { Turn } from "../agent.ts";
 import { trackAncestry } from "../ancestry.ts";
 import { createCountdown } from "../countdown.ts";
-import { failureOfRun, type Reader, supervise } from "../supervise.ts";
+import { BUDGET_SPENT, failureOfRun } from "../failures.ts";
+import { type Reader, supervise } from "../supervise.ts";
 import { createClient } from "./client.ts";
 import { exchange } from "./exchange.ts";
 import type { Launch, Patience } from "./launch.ts";
@@ -16,7 +17,6 @@ export type Traits = { version?: string | undefined; takesPictures?: boolean; re
 
 /** Long enough for `npx` to fetch an agent. */
 const START_MS = 3 * 60_000;
-const BUDGET_SPENT: AgentFailure = { kind: "budget", message: "The task's budget is spent." };
 
 /** Rejects only if `turn.emit` does, and only once the agent is stopped. Fills in `traits`. */
 export async function runTurn(

@@ -1,14 +1,12 @@
 import type { AgentFailure, TurnResult } from "@shonin/core/agent/events";
-import { formatDuration } from "@shonin/core/project/units";
 import type { Turn } from "../agent.ts";
-import { failureOfRun, type Supervised } from "../supervise.ts";
+import { BUDGET_SPENT, exitedWithoutResult, failureOfRun, whyStopped } from "../failures.ts";
+import type { Supervised } from "../supervise.ts";
 import { loginAdvice } from "./environment.ts";
 import type { ResultMessage } from "./messages.ts";
 import type { Stream } from "./stream.ts";
 
 export type Finished = Supervised & { turn: Turn; stream: Stream };
-
-export const BUDGET_SPENT: AgentFailure = { kind: "budget", message: "The task's budget is spent." };
 
 /** Only structured fields decide: the agent's prose may well be about rate limits or logins. */
 export function outcomeOf(finished: Finished): TurnResult {
@@ -53,20 +51,12 @@ function isConversationMissing(result: ResultMessage, turn: Turn): boolean {
 
 function noResult({ turn, stream, run, silentMs }: Finished): AgentFailure {
   if (stream.isLoginRefused) return loginFailure(turn, 401);
-  if (silentMs !== null)
-    return {
-      kind: "error",
-      message: `Claude Code said nothing for ${formatDuration(silentMs)}, and was stopped.`,
-    };
-  if (run.ending === "cancelled") return { kind: "cancelled", message: "The turn was stopped." };
+  const stopped = whyStopped("Claude Code", { run, silentMs });
+  if (stopped) return stopped;
   // This happens when a turn that crashed is run again, and the CLI prints no JSON for it.
   if (stream.stderrTail.endsWith(`Session ID ${turn.conversation.id} is already in use.`))
     return { kind: "conversation_lost", message: stream.stderrTail };
-  const said = stream.stderrTail && `\n${stream.stderrTail}`;
-  return {
-    kind: "error",
-    message: `Claude Code exited with code ${run.exitCode} and gave no result.${said}`,
-  };
+  return exitedWithoutResult("Claude Code", run, stream.stderrTail);
 }
 
 function loginFailure(turn: Turn, status: number | undefined): AgentFailure {

@@ -2,10 +2,11 @@ import type { TurnResult } from "@shonin/core/agent/events";
 import { claudeShellsFor } from "@shonin/core/guard/ancestry";
 import type { Turn } from "../agent.ts";
 import { trackAncestry } from "../ancestry.ts";
+import { BUDGET_SPENT } from "../failures.ts";
 import { type Guarded, judge, startHook } from "../hook.ts";
 import { type Patience, type Reader, supervise } from "../supervise.ts";
 import { invocationFor } from "./invocation.ts";
-import { BUDGET_SPENT, outcomeOf } from "./outcome.ts";
+import { outcomeOf } from "./outcome.ts";
 import { readStderrLine, readStdoutLine, startStream } from "./stream.ts";
 
 /** Rejects only if `turn.emit` does, and only once the CLI is stopped. */

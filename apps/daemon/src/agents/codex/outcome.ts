@@ -1,7 +1,7 @@
 import type { AgentFailure } from "@shonin/core/agent/events";
-import { formatDuration } from "@shonin/core/project/units";
 import type { Turn } from "../agent.ts";
-import { failureOfRun, type Supervised } from "../supervise.ts";
+import { exitedWithoutResult, failureOfRun, whyStopped } from "../failures.ts";
+import type { Supervised } from "../supervise.ts";
 import { type Install, loginAdvice } from "./install.ts";
 import type { Stream } from "./stream.ts";
 
@@ -37,11 +37,9 @@ function resetTime(message: string): string | null {
 }
 
 function noResult({ turn, stream, run, silentMs }: Finished): AgentFailure {
-  if (silentMs !== null)
-    return { kind: "error", message: `Codex said nothing for ${formatDuration(silentMs)}, and was stopped.` };
-  if (run.ending === "cancelled") return { kind: "cancelled", message: "The turn was stopped." };
+  const stopped = whyStopped("Codex", { run, silentMs });
+  if (stopped) return stopped;
   if (!turn.conversation.isNew && stream.threadId === null && /thread\/resume/.test(stream.stderrTail))
     return { kind: "conversation_lost", message: stream.stderrTail };
-  const said = stream.stderrTail && `\n${stream.stderrTail}`;
-  return { kind: "error", message: `Codex exited with code ${run.exitCode} and gave no result.${said}` };
+  return exitedWithoutResult("Codex", run, stream.stderrTail);
 }
