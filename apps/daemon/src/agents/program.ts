@@ -1,8 +1,31 @@
 import { access, constants, stat } from "node:fs/promises";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
+import type { Environment } from "./agent.ts";
 
-/** The absolute path of a program, given as a path or as a name to look for on each PATH in turn. */
-export async function findProgram(name: string, paths: (string | undefined)[]): Promise<string | null> {
+type Source = { name: string; variable: string; npmPackage: string };
+
+export type AgentProgram = {
+  /** The step's PATH comes before the daemon's. */
+  locate(stepEnv: Environment): Promise<string | null>;
+  /** What to tell a person when it is not found. */
+  missing: string;
+};
+
+/** An agent's CLI: the program that `variable` names, or else `name`. */
+export function agentProgram(
+  daemonEnv: NodeJS.ProcessEnv,
+  { name, variable, npmPackage }: Source,
+): AgentProgram {
+  const chosen = daemonEnv[variable];
+  return {
+    locate: (stepEnv) => findProgram(chosen || name, [stepEnv.PATH, daemonEnv.PATH]),
+    missing: chosen
+      ? `${variable} must name a program that can be run; got "${chosen}". Correct it and restart the daemon.`
+      : `\`${name}\` is not on PATH. Install it with \`npm install -g ${npmPackage}\`, or set ${variable}.`,
+  };
+}
+
+async function findProgram(name: string, paths: (string | undefined)[]): Promise<string | null> {
   // A relative entry of PATH would find a program in the repository.
   const folders = paths
     .flatMap((path) => path?.split(delimiter) ?? [])

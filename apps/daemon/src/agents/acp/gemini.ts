@@ -4,7 +4,7 @@ import type { TurnResult } from "@shonin/core/agent/events";
 import { parseJson } from "@shonin/core/text/json";
 import { z } from "zod";
 import type { Agent, AgentIdentity, Environment, ResumeCommand, Turn } from "../agent.ts";
-import { findProgram } from "../program.ts";
+import { agentProgram } from "../program.ts";
 import { type Launch, type Patience, withAccount } from "./launch.ts";
 import { runTurn } from "./turn.ts";
 
@@ -12,11 +12,11 @@ const manifest = z.object({ name: z.literal("@google/gemini-cli"), version: z.st
 
 /** Gemini CLI, logged in as it would be in the daemon's own environment. */
 export function createGemini(daemonEnv: NodeJS.ProcessEnv, patience: Patience = {}): Agent {
-  const name = daemonEnv.SHONIN_GEMINI_BIN || "gemini";
-  const locate = (env: Environment): Promise<string | null> => findProgram(name, [env.PATH, daemonEnv.PATH]);
-  const missing = daemonEnv.SHONIN_GEMINI_BIN
-    ? `SHONIN_GEMINI_BIN must name a program that can be run; got "${name}". Correct it and restart the daemon.`
-    : "`gemini` is not on PATH. Install it with `npm install -g @google/gemini-cli`, or set SHONIN_GEMINI_BIN.";
+  const { locate, missing } = agentProgram(daemonEnv, {
+    name: "gemini",
+    variable: "SHONIN_GEMINI_BIN",
+    npmPackage: "@google/gemini-cli",
+  });
   const loginAdvice = daemonEnv.GEMINI_API_KEY
     ? "Correct or unset GEMINI_API_KEY in the daemon's environment, and restart the daemon."
     : "Run `gemini` once and log in, or set GEMINI_API_KEY in the daemon's environment.";

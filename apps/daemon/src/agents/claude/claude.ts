@@ -1,6 +1,6 @@
 import type { TurnResult } from "@shonin/core/agent/events";
 import type { Agent, AgentIdentity, ResumeCommand, Turn } from "../agent.ts";
-import { findProgram } from "../program.ts";
+import { agentProgram } from "../program.ts";
 import type { Patience } from "../supervise.ts";
 import { agentEnvironment, type Environment } from "./environment.ts";
 import { createIdentifier, unusable } from "./identity.ts";
@@ -8,12 +8,12 @@ import { runTurn } from "./turn.ts";
 
 /** Claude Code, logged in as it would be in the daemon's own environment. */
 export function createClaude(daemonEnv: NodeJS.ProcessEnv, patience: Patience = {}): Agent {
-  const name = daemonEnv.SHONIN_CLAUDE_BIN || "claude";
-  const locate = (env: Environment): Promise<string | null> => findProgram(name, [env.PATH, daemonEnv.PATH]);
+  const { locate, missing } = agentProgram(daemonEnv, {
+    name: "claude",
+    variable: "SHONIN_CLAUDE_BIN",
+    npmPackage: "@anthropic-ai/claude-code",
+  });
   const identifyProgram = createIdentifier();
-  const missing = daemonEnv.SHONIN_CLAUDE_BIN
-    ? `SHONIN_CLAUDE_BIN must name a program that can be run; got "${name}". Correct it and restart the daemon.`
-    : "`claude` is not on PATH. Install it with `npm install -g @anthropic-ai/claude-code`, or set SHONIN_CLAUDE_BIN.";
 
   return {
     async identify(env: Environment): Promise<AgentIdentity> {
