@@ -32,6 +32,8 @@ export type AgentIdentity = {
   problem: string | null;
 };
 
+export type Login = Pick<AgentIdentity, "login" | "billing" | "problem">;
+
 export type Turn = {
   /** A `read` turn cannot change anything. */
   access: "read" | "write";

@@ -1,8 +1,8 @@
 import type { TurnResult } from "@shonin/core/agent/events";
-import type { Agent, AgentIdentity, ResumeCommand, Turn } from "../agent.ts";
+import type { Agent, AgentIdentity, Environment, ResumeCommand, Turn } from "../agent.ts";
 import { agentProgram } from "../program.ts";
 import type { Patience } from "../supervise.ts";
-import { agentEnvironment, type Environment } from "./environment.ts";
+import { agentEnvironment } from "./environment.ts";
 import { createIdentifier, unusable } from "./identity.ts";
 import { runTurn } from "./turn.ts";
 

@@ -1,9 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { shellWord } from "@shonin/core/text/shell-word";
+import type { Environment } from "../agent.ts";
 import { MACHINE, pick } from "../variables.ts";
-
-export type Environment = Readonly<Record<string, string>>;
 
 // These are allowlists. A CLI that starts the daemon passes on CLAUDECODE, its session, its entry point
 // and many more, and each version adds some.

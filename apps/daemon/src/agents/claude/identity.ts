@@ -3,11 +3,10 @@ import { join } from "node:path";
 import { parseJson } from "@shonin/core/text/json";
 import { execa } from "execa";
 import { z } from "zod";
-import type { AgentIdentity } from "../agent.ts";
-import { configFolder, credentialVariable, type Environment, loginAdvice } from "./environment.ts";
+import type { AgentIdentity, Environment, Login } from "../agent.ts";
+import { configFolder, credentialVariable, loginAdvice } from "./environment.ts";
 
 type Identifier = (program: string, env: Environment) => Promise<AgentIdentity>;
-type Login = Pick<AgentIdentity, "login" | "billing" | "problem">;
 
 const authStatus = z.object({
   loggedIn: z.boolean(),

@@ -1,8 +1,7 @@
 import { PATH_FIELDS } from "@shonin/core/guard/decide";
 import type { Command } from "@shonin/host/run/types";
-import type { Turn } from "../agent.ts";
+import type { Environment, Turn } from "../agent.ts";
 import { longestCommandMs } from "../supervise.ts";
-import type { Environment } from "./environment.ts";
 
 /** These work after the turn, outside its folder, or run commands that the hook does not read. */
 const UNSUPERVISED_TOOLS =

@@ -22,7 +22,6 @@ export type Stream = {
   calls: ToolCalls;
 };
 
-const STDERR_TAIL = 2000;
 const BINARY_DATA = /"(data|base64)":"[\w+/=]{256}[\w+/=]*/g;
 
 export function startStream(): Stream {
@@ -61,12 +60,6 @@ export function readStdoutLine(stream: Stream, line: string): AgentEvent[] {
     default:
       return raw(line);
   }
-}
-
-export function readStderrLine(stream: Stream, line: string): AgentEvent[] {
-  if (line.trim() === "") return [];
-  stream.stderrTail = `${stream.stderrTail}\n${line}`.slice(-STDERR_TAIL).trim();
-  return [{ type: "agent_stderr", text: line }];
 }
 
 function readSystem(stream: Stream, message: SystemMessage): AgentEvent[] {

@@ -4,10 +4,11 @@ import type { Turn } from "../agent.ts";
 import { trackAncestry } from "../ancestry.ts";
 import { BUDGET_SPENT } from "../failures.ts";
 import { type Guarded, judge, startHook } from "../hook.ts";
+import { readStderrLine } from "../stderr.ts";
 import { type Patience, type Reader, supervise } from "../supervise.ts";
 import { invocationFor } from "./invocation.ts";
 import { outcomeOf } from "./outcome.ts";
-import { readStderrLine, readStdoutLine, startStream } from "./stream.ts";
+import { readStdoutLine, startStream } from "./stream.ts";
 
 /** Rejects only if `turn.emit` does, and only once the CLI is stopped. */
 export async function runTurn(program: string, turn: Turn, patience: Patience): Promise<TurnResult> {

@@ -1,8 +1,7 @@
 import { execa } from "execa";
-import type { AgentIdentity } from "../agent.ts";
+import type { AgentIdentity, Login } from "../agent.ts";
 import { type Install, keyVariable, loginAdvice } from "./install.ts";
 
-type Login = Pick<AgentIdentity, "login" | "billing" | "problem">;
 type Answer = { isOk: boolean; text: string };
 
 export async function identifyCodex(install: Install): Promise<AgentIdentity> {

@@ -17,7 +17,6 @@ export type Stream = {
 
 type Call = { tool: string; summary: string; input: unknown; output: string };
 
-const STDERR_TAIL = 2000;
 const SHELL_WRAPPER = /^\S*sh -l?c (?:'([^']*)'|"([^"\\]*)"|([^\s'"]+))$/;
 
 export function startStream(idPrefix: string): Stream {
@@ -45,12 +44,6 @@ export function readStdoutLine(stream: Stream, line: string): AgentEvent[] {
     default:
       return [];
   }
-}
-
-export function readStderrLine(stream: Stream, line: string): AgentEvent[] {
-  if (line.trim() === "") return [];
-  stream.stderrTail = `${stream.stderrTail}\n${line}`.slice(-STDERR_TAIL).trim();
-  return [{ type: "agent_stderr", text: line }];
 }
 
 function readItem(stream: Stream, item: Item, isComplete: boolean): AgentEvent[] {

@@ -8,6 +8,7 @@ import type { Denial } from "@shonin/core/guard/denial";
 import type { Turn } from "../agent.ts";
 import { trackAncestry } from "../ancestry.ts";
 import { type Guarded, type HookInput, startHook } from "../hook.ts";
+import { readStderrLine } from "../stderr.ts";
 import { summaryOf } from "../summary.ts";
 import { type Patience, type Reader, supervise } from "../supervise.ts";
 import { judgeCodexCall, patchedPaths } from "./guard.ts";
@@ -15,7 +16,7 @@ import { hookArguments } from "./hook-config.ts";
 import type { Install } from "./install.ts";
 import { invocationFor } from "./invocation.ts";
 import { failureOf } from "./outcome.ts";
-import { readStderrLine, readStdoutLine, type Stream, startStream } from "./stream.ts";
+import { readStdoutLine, type Stream, startStream } from "./stream.ts";
 
 const UNGUARDED: AgentFailure = {
   kind: "setup",
