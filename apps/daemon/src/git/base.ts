@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { lstatOrNull } from "./disk.ts";
 import { GitError } from "./errors.ts";
 import { fetchAll, fetchCommit } from "./fetch.ts";
 import { hasCommit } from "./objects.ts";
-import { listRemote, type Remote, type RemoteRefs, redact, remoteGit, unreachable } from "./remote.ts";
+import { listRemote, type Remote, type RemoteRefs, remoteGit, unreachable } from "./remote.ts";
 import { tryGit } from "./run.ts";
 
 export type Base = { ref: string; commit: string };
@@ -13,11 +14,13 @@ export async function resolveBase(remote: Remote, ref = "HEAD", signal?: AbortSi
   if (/^$|^-|\p{Cc}/u.test(ref)) throw unknownRef(remote, ref);
   const refs = await listRemote(remote, signal);
   if (refs.oids.size === 0)
-    throw new GitError(`${redact(remote.url)} has no commit yet. Make a first commit, then try again.`);
+    throw new GitError(
+      `${withoutCredentials(remote.url)} has no commit yet. Make a first commit, then try again.`,
+    );
   const named = findNamed(refs, ref);
   if (named === undefined && ref === "HEAD")
     throw new GitError(
-      `HEAD of ${redact(remote.url)} is a branch with no commit. Commit to it, or name another branch as the base.`,
+      `HEAD of ${withoutCredentials(remote.url)} is a branch with no commit. Commit to it, or name another branch as the base.`,
     );
   if (named === undefined || !(await hasCommit(remote.mirror, named))) await fetchAll(remote, signal);
   const commit = named ?? (await findRevision(remote, ref, signal));
@@ -57,7 +60,7 @@ function verify(revision: string): string[] {
 
 function unknownRef(remote: Remote, ref: string): GitError {
   return new GitError(
-    `${redact(remote.url)} has no branch, tag or commit ${JSON.stringify(ref)}. ` +
+    `${withoutCredentials(remote.url)} has no branch, tag or commit ${JSON.stringify(ref)}. ` +
       "Check the spelling, or leave the base out to start from HEAD.",
   );
 }

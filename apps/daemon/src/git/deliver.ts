@@ -1,7 +1,8 @@
+import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { GitError } from "./errors.ts";
 import { isRefName, requireCommit } from "./objects.ts";
 import { pushBranch, whyRefused } from "./push.ts";
-import { listRemote, type Remote, redact } from "./remote.ts";
+import { listRemote, type Remote } from "./remote.ts";
 
 export type Delivery = {
   /** The task's own name for its branch, with no number after it. */
@@ -51,7 +52,7 @@ async function push(
   const result = await pushBranch(remote, { branch, commit, expected }, signal);
   if (result.ok || TAKEN.test(result.stdout.toString())) return result.ok;
   throw new GitError(
-    `${redact(remote.url)} refused the branch ${branch}:\n${whyRefused(result)}\nPut that right, then reply to push again.`,
+    `${withoutCredentials(remote.url)} refused the branch ${branch}:\n${whyRefused(result)}\nPut that right, then reply to push again.`,
   );
 }
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { gitDirOf } from "./base.ts";
 import { pushBranch, whyRefused } from "./push.ts";
-import { listRemote, type Remote, redact, remoteGit } from "./remote.ts";
+import { listRemote, type Remote, remoteGit } from "./remote.ts";
 
 export type Landing = { branch: string; from: string; commit: string };
 
@@ -18,7 +19,7 @@ export async function land(remote: Remote, landing: Landing, signal?: AbortSigna
 
   const result = await pushBranch(remote, { branch, commit, expected: from }, signal);
   if (result.ok) return null;
-  return `${redact(remote.url)} refused to move ${branch}:\n${whyRefused(result)}\nIf the branch is protected, use \`shonin pr\`.`;
+  return `${withoutCredentials(remote.url)} refused to move ${branch}:\n${whyRefused(result)}\nIf the branch is protected, use \`shonin pr\`.`;
 }
 
 /** Git's own fast-forward keeps uncommitted work, and stops where it would overwrite any. It is never cut short. */

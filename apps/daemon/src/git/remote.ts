@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { secretsInText } from "@shonin/core/secrets/variables";
 import { createRedactor } from "@shonin/core/text/redact";
+import { sendSignal } from "@shonin/host/run/reap";
 import { execa } from "execa";
 import { ownSecrets } from "../own-secrets.ts";
 import { GitError } from "./errors.ts";
@@ -26,7 +27,7 @@ const KILL_GRACE_MS = 2000;
 export function toRemote(mirror: string, repo: string, timeoutMs: number): Remote {
   if (/^$|^-|^[\w+.-]+::|\p{Cc}/u.test(repo))
     throw new GitError(
-      `A repository must be a folder, or an https, ssh, git or file URL; got ${JSON.stringify(redact(repo))}.`,
+      `A repository must be a folder, or an https, ssh, git or file URL; got ${JSON.stringify(withoutCredentials(repo))}.`,
     );
   if (repo.startsWith("file://"))
     return { mirror, url: repo, folder: URL.canParse(repo) ? folderOf(repo) : null, timeoutMs };
@@ -59,13 +60,16 @@ export async function remoteGit(remote: Remote, args: string[], signal?: AbortSi
     encoding: "buffer",
     reject: false,
   });
+  const signalGroup = (name: NodeJS.Signals): void => {
+    if (child.pid !== undefined) sendSignal(-child.pid, name);
+  };
   let stoppedBy: GitError | undefined;
   let killTimer: NodeJS.Timeout | undefined;
   const stop = (cause: GitError): void => {
     stoppedBy ??= cause;
-    signalGroup(child.pid, "SIGTERM");
+    signalGroup("SIGTERM");
     killTimer ??= setTimeout(() => {
-      signalGroup(child.pid, "SIGKILL");
+      signalGroup("SIGKILL");
       child.stdout.destroy();
       child.stderr.destroy();
     }, KILL_GRACE_MS);
@@ -81,7 +85,7 @@ export async function remoteGit(remote: Remote, args: string[], signal?: AbortSi
   const result = toResult(ended);
   // A server or a hook can repeat a credential outside any URL.
   const known = createRedactor([...secretsInText(remote.url), ...ownSecrets(process.env)]);
-  return { ...result, stderr: known.redact(redact(result.stderr)) };
+  return { ...result, stderr: known.redact(withoutCredentials(result.stderr)) };
 }
 
 export function unreachable(remote: Remote, stderr: string): GitError {
@@ -90,22 +94,18 @@ export function unreachable(remote: Remote, stderr: string): GitError {
       `${remote.folder} is not a git repository. Name the top folder of one, or run "git init" there and commit.`,
     );
   return new GitError(
-    `Could not fetch from ${redact(remote.url)}:\n${stderr}\n` +
+    `Could not fetch from ${withoutCredentials(remote.url)}:\n${stderr}\n` +
       'Check the address, and that "git ls-remote" reads it without a prompt as the user who runs shonin.',
   );
 }
 
 export function cancelled(remote: Remote): GitError {
-  return new GitError(`The transfer with ${redact(remote.url)} was cancelled.`);
-}
-
-export function redact(text: string): string {
-  return withoutCredentials(text);
+  return new GitError(`The transfer with ${withoutCredentials(remote.url)} was cancelled.`);
 }
 
 function timedOut(remote: Remote): GitError {
   return new GitError(
-    `${redact(remote.url)} did not finish within ${remote.timeoutMs / 1000} s. Check the network, then try again.`,
+    `${withoutCredentials(remote.url)} did not finish within ${remote.timeoutMs / 1000} s. Check the network, then try again.`,
   );
 }
 
@@ -129,12 +129,4 @@ function remoteEnvironment(gitDir: string): NodeJS.ProcessEnv {
     SSH_ASKPASS_REQUIRE: "never",
     GCM_INTERACTIVE: "never",
   };
-}
-
-function signalGroup(pid: number | undefined, signal: NodeJS.Signals): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, signal);
-  } catch {
-    // The group has already ended.
-  }
 }
