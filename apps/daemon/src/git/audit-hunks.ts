@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { StringDecoder } from "node:string_decoder";
 import type { Hunk } from "@shonin/core/api/evidence";
+import { cutPatch } from "./diff.ts";
 import { toText } from "./paths.ts";
 import { readPast, streamGit } from "./run.ts";
 import type { TreeChange } from "./tree-edits.ts";
@@ -8,7 +8,6 @@ import type { TreeChange } from "./tree-edits.ts";
 const TOTAL_BYTES = 63 * 1024;
 const FILE_BYTES = 16 * 1024;
 const MAX_FILES = 40;
-const CUT_MARKER = "\n[The diff is cut here.]\n";
 
 /** One patch for each change, with the base's files before added ones. */
 export async function hunksOf(
@@ -32,10 +31,7 @@ export async function hunksOf(
     const limit = Math.min(room, FILE_BYTES);
     // Measured as text, because a byte that is not UTF-8 grows to three.
     const bytes = Buffer.from((await readPast(streamGit({ gitDir }, args), limit)).toString());
-    const patch =
-      bytes.length <= limit
-        ? bytes.toString()
-        : new StringDecoder().write(bytes.subarray(0, limit - CUT_MARKER.length)) + CUT_MARKER;
+    const patch = cutPatch(bytes, limit);
     hunks.push({ path, patch });
     room -= Buffer.byteLength(patch);
   }

@@ -20,9 +20,7 @@ export async function markTree(
   if (!before) return tree;
   const bytes = Buffer.from(markItem(before.bytes, edited?.bytes ?? null, item, mark));
   if (edited?.bytes.equals(bytes)) return tree;
-  const oid = (await git({ gitDir }, ["hash-object", "-w", "--no-filters", "--stdin"], bytes))
-    .toString()
-    .trim();
+  const oid = await gitLine({ gitDir }, ["hash-object", "-w", "--no-filters", "--stdin"], bytes);
   return editTree(gitDir, tree, { remove: [], write: [{ ...(edited ?? before), oid }] });
 }
 

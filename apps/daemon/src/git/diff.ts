@@ -1,17 +1,11 @@
 import type { Readable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
+import type { Snapshot } from "@shonin/core/api/responses";
 import { checkOid } from "./objects.ts";
 import { splitPaths, toText } from "./paths.ts";
 import { git, readPast, streamGit } from "./run.ts";
 
-/** The line counts of a binary file are null. */
-export type Change = {
-  path: string;
-  status: "added" | "modified" | "deleted" | "renamed";
-  from?: string;
-  added: number | null;
-  removed: number | null;
-};
+export type Change = Snapshot["files"][number];
 
 const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R: "renamed" };
 const CUT_MARKER = "\n[The diff is cut here.]\n";
@@ -20,14 +14,21 @@ export function diff(gitDir: string, base: string, commit: string): Readable {
   return streamGit({ gitDir }, diffTree(base, commit, "--patch", "--binary", "--full-index"));
 }
 
-/** For reading: binary files are only named, and the marker of a cut counts towards `maxBytes`. */
+/** For reading: binary files are only named. */
 export async function diffText(
   gitDir: string,
   base: string,
   commit: string,
   maxBytes: number,
 ): Promise<string> {
-  const patch = await readPast(streamGit({ gitDir }, diffTree(base, commit, "--patch")), maxBytes);
+  return cutPatch(
+    await readPast(streamGit({ gitDir }, diffTree(base, commit, "--patch")), maxBytes),
+    maxBytes,
+  );
+}
+
+/** The marker of a cut counts towards `maxBytes`. */
+export function cutPatch(patch: Buffer, maxBytes: number): string {
   if (patch.length <= maxBytes) return patch.toString();
   const start = patch.subarray(0, Math.max(0, maxBytes - CUT_MARKER.length));
   return new StringDecoder().write(start) + CUT_MARKER;

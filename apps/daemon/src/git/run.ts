@@ -28,7 +28,7 @@ export async function git(place: Place, args: string[], input?: Buffer | string)
   return result.stdout;
 }
 
-export async function gitLine(place: Place, args: string[], input?: string): Promise<string> {
+export async function gitLine(place: Place, args: string[], input?: Buffer | string): Promise<string> {
   return (await git(place, args, input)).toString().trim();
 }
 
