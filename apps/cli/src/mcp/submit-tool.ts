@@ -4,7 +4,7 @@ import { createTaskSchema } from "@shonin/core/api/requests";
 import { toolchainVariables } from "@shonin/core/run/environment";
 import { z } from "zod";
 import { connect } from "../daemon/connect.ts";
-import { checkoutNotices, unpushedNotices } from "../repository/notices.ts";
+import { noticesFor } from "../repository/notices.ts";
 import { ensureProject } from "../repository/project.ts";
 import { repositoryRoot } from "../repository/root.ts";
 import { answer } from "./answer.ts";
@@ -61,11 +61,7 @@ async function submit({
     );
   }
 
-  const notices = target.root === undefined ? [] : await leftOut(target.root, isLocal);
+  const notices = target.root === undefined ? [] : await noticesFor(daemon, target.root);
   const task = await client.createTask({ ...request, prompt, settings });
   return answer(...describeTask({ ...task, notices: [...notices, ...task.notices] }));
-}
-
-async function leftOut(root: string, isLocal: boolean): Promise<string[]> {
-  return [...(await checkoutNotices(root)), ...(isLocal ? [] : await unpushedNotices(root))];
 }

@@ -1,6 +1,6 @@
 import type { Project } from "@shonin/core/api/responses";
 import { connect, type Daemon } from "../daemon/connect.ts";
-import { checkoutNotices, unpushedNotices } from "./notices.ts";
+import { noticesFor } from "./notices.ts";
 import { ensureProject } from "./project.ts";
 import { repositoryRoot } from "./root.ts";
 
@@ -20,8 +20,4 @@ export async function locate(options: Whereabouts): Promise<Located> {
   const daemon = await connect();
   const [project, notices] = await Promise.all([ensureProject(daemon, root), noticesFor(daemon, root)]);
   return { daemon, project, root, notices };
-}
-
-async function noticesFor({ isLocal }: Daemon, root: string): Promise<string[]> {
-  return [...(await checkoutNotices(root)), ...(isLocal ? [] : await unpushedNotices(root))];
 }
