@@ -1,13 +1,7 @@
-const units: [name: string, ms: number][] = [
-  ["d", 86_400_000],
-  ["h", 3_600_000],
-  ["min", 60_000],
-];
+import { describeAge } from "@shonin/core/text/age";
 
 export function ago(time: string): string {
-  const elapsed = Date.now() - Date.parse(time);
-  const unit = units.find(([, ms]) => elapsed >= ms);
-  return unit ? `${Math.floor(elapsed / unit[1])} ${unit[0]} ago` : "just now";
+  return describeAge(Date.now() - Date.parse(time));
 }
 
 /** As a stopwatch shows it: 0:07, 12:40, 1:02:03. */

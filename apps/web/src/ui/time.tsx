@@ -1,11 +1,7 @@
+import { describeAge } from "@shonin/core/text/age";
 import { type ReactNode, useSyncExternalStore } from "react";
 
 const tickMs = 15_000;
-const units = [
-  { suffix: "d", ms: 86_400_000 },
-  { suffix: "h", ms: 3_600_000 },
-  { suffix: "min", ms: 60_000 },
-];
 const fullDate = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const listeners = new Set<() => void>();
 
@@ -20,11 +16,6 @@ export function Ago({ at }: { at: string }): ReactNode {
       {text}
     </time>
   );
-}
-
-function describeAge(ageMs: number): string {
-  const unit = units.find(({ ms }) => ageMs >= ms);
-  return unit ? `${Math.floor(ageMs / unit.ms)} ${unit.suffix} ago` : "just now";
 }
 
 function subscribe(listener: () => void): () => void {
