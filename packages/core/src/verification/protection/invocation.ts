@@ -1,3 +1,6 @@
+import { programOf } from "../../guard/command.ts";
+import { makefiles } from "../../project/detectors/make.ts";
+
 /** What one command of a test script starts. Paths are as written. */
 export type Invocation = {
   /** Run as a program. It may be the program under test. */
@@ -14,10 +17,9 @@ const INTERPRETER = /^(node|tsx|ts-node|bun|deno|(ba|z|da)?sh|source|\.|python[\
 const RUNNER = /^(vitest|jest|_?mocha|ava|tap|playwright|pytest|phpunit|pest|rspec)$/;
 const LOADS = /^(-r|--(require|import|(experimental-)?loader|preload|test-reporter|env-file))$/;
 const CONFIGURES = /^(-c|--(config|configuration|file|bootstrap|setupFiles\w*|globalSetup|reporter))$/;
-const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
 export function invocationOf([program = "", ...rest]: string[]): Invocation {
-  const name = program.slice(program.lastIndexOf("/") + 1);
+  const name = programOf([program]);
   const args = rest.flatMap((arg) => /^(--[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? [arg]);
   const valuesOf = (...flags: RegExp[]): string[] =>
     args.filter((_arg, index) => flags.some((flag) => flag.test(args[index - 1] ?? "")));
@@ -38,7 +40,7 @@ export function invocationOf([program = "", ...rest]: string[]): Invocation {
   if (/^g?make$/.test(name)) {
     const [folder = "."] = valuesOf(/^(-C|--directory)$/);
     const named = valuesOf(/^(-f|--file|--makefile)$/);
-    return { ...none, loaded: (named.length > 0 ? named : MAKEFILES).map((file) => `${folder}/${file}`) };
+    return { ...none, loaded: (named.length > 0 ? named : makefiles).map((file) => `${folder}/${file}`) };
   }
   if (name === "just") return { ...none, loaded: ["justfile", "Justfile", ".justfile"] };
   if (name === "rake") return { ...none, loaded: ["Rakefile"] };

@@ -1,4 +1,5 @@
 import { parse, stringify } from "smol-toml";
+import { parseJson } from "../../text/json.ts";
 
 type Table = Record<string, unknown>;
 type Key = string[];
@@ -95,10 +96,6 @@ function toTable(format: Pick<Format, "parse">, text: string | null): Table | nu
   } catch {
     return null;
   }
-}
-
-function parseJson(text: string): unknown {
-  return JSON.parse(text);
 }
 
 function parseSections(text: string): Table {

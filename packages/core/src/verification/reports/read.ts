@@ -1,3 +1,4 @@
+import { stripColours } from "../../text/clean.ts";
 import { readCargo } from "./cargo.ts";
 import { readGo } from "./go.ts";
 import { readJest } from "./jest.ts";
@@ -25,13 +26,11 @@ const READERS = [
   readPhp,
 ];
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour starts with ESC.
-const COLOUR = /\u001b\[[0-9;?]*[A-Za-z]/g;
 const CUT = /\n\[… \d+ bytes cut …\]\n/;
 
 /** Sums every finished run in a command's output. Null means that the counts are unknown. */
 export function readTestOutput(output: string): TestReport | null {
-  const text = output.replace(COLOUR, "").replaceAll("\r", "");
+  const text = stripColours(output).replaceAll("\r", "");
   const lines = text.split("\n");
   const report = sumReports(READERS.flatMap((read) => read(lines) ?? []));
   return report && CUT.test(text) ? { ...report, ran: null } : report;
