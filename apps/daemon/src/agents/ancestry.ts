@@ -1,6 +1,7 @@
 import { type Ancestor, assumed } from "@shonin/core/guard/ancestry";
 import { readAncestry } from "@shonin/host/ancestry/ancestry";
 import { describeProcess } from "@shonin/host/ancestry/describe";
+import { oldestFirst } from "@shonin/host/process/age";
 import { processTable } from "@shonin/host/process/table";
 
 export type AncestryTracker = {
@@ -32,12 +33,10 @@ export function trackAncestry(agentName: string): AncestryTracker {
 }
 
 async function findAgent(spawned: number): Promise<number> {
-  const oldestFirst = (await processTable.scan(() => true)).sort(
-    (a, b) => a.startedAt - b.startedAt || a.pid - b.pid,
-  );
+  const rows = (await processTable.scan(() => true)).sort(oldestFirst);
   let pid = spawned;
   while (WRAPPERS.has(describeProcess(pid)?.name ?? "")) {
-    const child = oldestFirst.find(({ parent }) => parent === pid);
+    const child = rows.find(({ parent }) => parent === pid);
     if (!child) break;
     pid = child.pid;
   }

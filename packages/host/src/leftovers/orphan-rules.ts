@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { oldestFirst } from "../process/age.ts";
 import { type Resident, treeOf } from "./census.ts";
 
 export type Viewpoint = { self: Resident; folder: string; daemonPid: number | null };
@@ -67,7 +68,7 @@ function isWithin(path: string | null, folder: string): boolean {
 }
 
 function isOldest(row: Resident, others: Resident[]): boolean {
-  return others.every((other) => (other.startedAt - row.startedAt || other.pid - row.pid) >= 0);
+  return others.every((other) => oldestFirst(row, other) <= 0);
 }
 
 function programOf(row: Resident): string {

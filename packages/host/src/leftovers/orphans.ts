@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { shoninHome } from "../home.ts";
 import { lockHolder } from "../lock/lock.ts";
+import { oldestFirst } from "../process/age.ts";
 import { type Census, type Resident, treeOf } from "./census.ts";
 import { procCensus } from "./census-proc.ts";
 import { psCensus } from "./census-ps.ts";
@@ -28,7 +29,7 @@ export async function findOrphans(path: string, census: Census = systemCensus): 
   const self = rows.find(({ pid }) => pid === process.pid);
   if (!self)
     throw new Error(`Expected this process, ${process.pid}, in the process table. Is /proc mounted?`);
-  rows.sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
+  rows.sort(oldestFirst);
   const whySpared = createJudge(rows, { self, folder, daemonPid });
   return {
     folder,

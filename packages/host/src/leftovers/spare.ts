@@ -1,3 +1,4 @@
+import { oldestFirst } from "../process/age.ts";
 import type { ProcessRow, ProcessTable } from "../process/types.ts";
 
 export type Caller = {
@@ -22,7 +23,7 @@ export async function findSpared(
   // A namespace's init adopts the orphans, so descent from it means nothing.
   const rows = members.filter(({ pid }) => pid !== 1);
   // A caller that was put in the background has lost its ancestors, and the agent is then known by its age.
-  const [agent] = rows.toSorted((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
+  const [agent] = rows.toSorted(oldestFirst);
   const named = new Set([agent?.pid, Number(agentPid), ...ancestors.map(({ pid }) => pid)]);
   if (agentPid) for (const pid of await startedOutsideShell(rows, marker, agentPid, table)) named.add(pid);
 
