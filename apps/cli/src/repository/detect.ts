@@ -13,5 +13,5 @@ export async function detectInCheckout(root: string): Promise<SettingsPatch> {
   for (const name of detectionFiles.filter((file) => paths.includes(file))) {
     contents[name] = await readFile(join(root, name), "utf8").catch(() => "");
   }
-  return detectSettings({ paths, contents }).settings;
+  return detectSettings({ paths, contents });
 }

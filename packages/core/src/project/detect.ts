@@ -17,7 +17,7 @@ export const detectionFiles: string[] = [
   ...makefiles,
 ];
 
-export function detectSettings(repo: Repository): { settings: SettingsPatch; toolchains: string[] } {
+export function detectSettings(repo: Repository): SettingsPatch {
   const found = [detectComposer, detectCargo, detectGo, detectPython, detectNode].flatMap(
     (detect) => detect(repo) ?? [],
   );
@@ -26,10 +26,7 @@ export function detectSettings(repo: Repository): { settings: SettingsPatch; too
   if (make) found.push(make);
   const test = combine(found, "test");
   const setup = combine(found, "setup");
-  return {
-    settings: { ...(test ? { test } : {}), ...(setup ? { setup } : {}) },
-    toolchains: found.map(({ toolchain }) => toolchain),
-  };
+  return { ...(test ? { test } : {}), ...(setup ? { setup } : {}) };
 }
 
 function combine(found: Detection[], key: "test" | "setup"): string {

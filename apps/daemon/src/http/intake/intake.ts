@@ -84,5 +84,5 @@ async function readLayers(
   const file = parseSettingsFile(contents[settingsFile] ?? "");
   if ("error" in file) throw new HttpProblem(422, `${file.error}\nMend the file and commit it.`);
   const paths = files.map(({ path }) => path);
-  return { file: file.settings, detected: detectSettings({ paths, contents }).settings };
+  return { file: file.settings, detected: detectSettings({ paths, contents }) };
 }

@@ -7,7 +7,6 @@ export function detectCargo(repo: Repository): Detection | null {
     (key) => hasEntries(manifest[key]),
   );
   return {
-    toolchain: "cargo",
     // Where the root is a package too, plain `cargo test` leaves out the other members.
     test: "workspace" in manifest ? "cargo test --workspace" : "cargo test",
     // With no lock file a fetch would write one, and `cargo test` fetches what it needs anyway.

@@ -16,7 +16,6 @@ export function detectComposer(repo: Repository): Detection | null {
   const needsInstall = packages.some((name) => name.includes("/")) || hasEntries(manifest.autoload);
   const install = `composer install --no-interaction${hasFile(repo, "composer.lock") ? "" : " && rm -f composer.lock"}`;
   return {
-    toolchain: "composer",
     test: testCommand(repo, manifest, packages),
     setup: needsInstall ? install : undefined,
   };

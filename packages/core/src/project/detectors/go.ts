@@ -4,7 +4,6 @@ export function detectGo(repo: Repository): Detection | null {
   if (!hasFile(repo, "go.mod")) return null;
   const needsDownload = /^require\b/m.test(readText(repo, "go.mod")) && !hasFile(repo, "vendor/modules.txt");
   return {
-    toolchain: "go",
     // `go test` exits 0 where there is no test at all.
     test: repo.paths.some((path) => path.endsWith("_test.go")) ? "go test ./..." : undefined,
     setup: needsDownload ? "go mod download" : undefined,

@@ -14,7 +14,7 @@ export function detectMake(repo: Repository): Detection | null {
   const isShadowed =
     repo.paths.some((path) => path === target || path.startsWith(`${target}/`)) &&
     !wordsOf(text, /^\.PHONY\s*:([^\n#]*)/gm).includes(target);
-  return { toolchain: "make", test: `make ${isShadowed ? "-B " : ""}${target}` };
+  return { test: `make ${isShadowed ? "-B " : ""}${target}` };
 }
 
 function wordsOf(text: string, pattern: RegExp): string[] {

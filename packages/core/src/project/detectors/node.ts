@@ -57,13 +57,13 @@ export function detectNode(repo: Repository): Detection | null {
   const isLocked = hasFile(repo, ...manager.locks);
   if (manager.name === "yarn" && isBerry(repo, declared)) {
     // Berry runs no script before an install, even with no dependencies.
-    if (isLocked) return { toolchain: "yarn", test, setup: "yarn install --immutable" };
+    if (isLocked) return { test, setup: "yarn install --immutable" };
     // Nor does it run one without a lock file, and an untracked one is removed before each test run.
     const setup = "yarn install --no-immutable";
-    return { toolchain: "yarn", test: test && `${setup} && ${test}`, setup };
+    return { test: test && `${setup} && ${test}`, setup };
   }
   const install = isLocked ? manager.locked : manager.unlocked;
-  return { toolchain: manager.name, test, setup: needsInstall(repo, manifest) ? install : undefined };
+  return { test, setup: needsInstall(repo, manifest) ? install : undefined };
 }
 
 function testCommand(repo: Repository, manifest: Table, manager: Manager): string | undefined {

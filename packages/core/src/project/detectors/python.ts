@@ -26,9 +26,8 @@ export function detectPython(repo: Repository): Detection | null {
   if (hasFile(repo, "uv.lock") || "uv" in tableAt(manifest, "tool")) return detectUv(repo, manifest);
   if (!hasPytestSuite(repo)) return null;
   const packages = pipArguments(repo, manifest);
-  if (packages.length === 0) return { toolchain: "pytest", test: "python3 -m pytest" };
+  if (packages.length === 0) return { test: "python3 -m pytest" };
   return {
-    toolchain: "pytest",
     test: ".venv/bin/python -m pytest",
     setup: `python3 -m venv .venv && .venv/bin/python -m pip install ${packages.map(quote).join(" ")} pytest`,
   };
@@ -52,7 +51,7 @@ function detectUv(repo: Repository, manifest: Table): Detection {
   }
   if (!hasFile(repo, "uv.lock")) sync.push("&& rm -f uv.lock");
   const test = hasPytestSuite(repo) ? `${run.join(" ")} python -m pytest` : undefined;
-  return { toolchain: "uv", test, setup: sync.join(" ") };
+  return { test, setup: sync.join(" ") };
 }
 
 function hasPytestSuite(repo: Repository): boolean {

@@ -3,7 +3,7 @@ import { parse } from "smol-toml";
 /** A commit's tracked paths, and the text of those among `detectionFiles`. */
 export type Repository = { paths: string[]; contents: Record<string, string> };
 
-export type Detection = { toolchain: string; test?: string; setup?: string };
+export type Detection = { test?: string; setup?: string };
 
 export type Table = Record<string, unknown>;
 
