@@ -85,7 +85,7 @@ async function startStory(install, projects, { prompt, project = "tempo", settin
 }
 
 /** Like `script`, for a prompt that people will see: its longest run of plain words is the marker. */
-export function scriptFor(install, prompt, turns) {
+function scriptFor(install, prompt, turns) {
   const model = script(install, turns);
   const [marker] = prompt.split(/["\n]/).toSorted((a, b) => b.length - a.length);
   install.scripts.set(marker, install.scripts.get(model.prompt.split("\n").at(-1)));

@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { notices } from "./notices.ts";
 import { gitIn, makeProject, readFolder, startTask, writeFiles, writeScript } from "./testing/project.ts";
-import { notices } from "./workspace.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 

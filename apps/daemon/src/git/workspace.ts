@@ -13,8 +13,6 @@ import { checkOid } from "./objects.ts";
 import { recordSetup } from "./setup-record.ts";
 import { type Snapshot, type SnapshotRequest, snapshot } from "./snapshot.ts";
 
-export { notices } from "./notices.ts";
-
 /** One task's folders. One process uses them at a time, and any method may be repeated after a crash. */
 export type Workspace = {
   agentFolder: string;

@@ -101,11 +101,12 @@ for (const configuration of configurations) {
       const stopped = work("stopping", () => gate.opened, 2);
       await queue.add("a", "a");
       await expect.poll(() => stopped.seen).toEqual(["a"]);
-      await Promise.all([queue.add("b", "b"), stopped.stopTaking()]);
+      const adding = queue.add("b", "b");
       let isClosed = false;
       const closing = stopped.close().then(() => {
         isClosed = true;
       });
+      await adding;
 
       const next = work("stopping");
       await expect.poll(() => next.seen).toEqual(["b"]);

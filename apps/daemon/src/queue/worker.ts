@@ -3,9 +3,7 @@ import type { Backend } from "./backend.ts";
 import { isSettledWithin } from "./deadline.ts";
 
 export type JobWorker = {
-  /** No handler starts after this. It does not wait for those that are running. */
-  stopTaking(): Promise<void>;
-  /** Stops taking, and waits for the handlers that are running. */
+  /** No handler starts after this. It waits for those that are running. */
   close(): Promise<void>;
 };
 
@@ -86,5 +84,5 @@ export function startWorker<T>(
     await worker.close(true);
   }
 
-  return { stopTaking: async () => void drain(), close: () => (closing ??= close()) };
+  return { close: () => (closing ??= close()) };
 }
