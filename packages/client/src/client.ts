@@ -5,7 +5,16 @@ import type { EndFrame, LifecycleEvent, PrunedFrame, TaskEvent } from "@shonin/c
 import type { MergeRequest } from "@shonin/core/api/merge";
 import type { Receipt } from "@shonin/core/api/receipt";
 import type { Approve, CreateProject, CreateTask, Reply, UpdateProject } from "@shonin/core/api/requests";
-import type { Caller, DryRun, Page, Project, SignInLink, Snapshot, Status } from "@shonin/core/api/responses";
+import type {
+  Caller,
+  DryRun,
+  Health,
+  Page,
+  Project,
+  SignInLink,
+  Snapshot,
+  Status,
+} from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
 import type { CreateToken, IssuedToken, Token } from "@shonin/core/api/tokens";
 import type { CreateWebhook, Delivery, NewWebhook, Webhook } from "@shonin/core/api/webhooks";
@@ -26,6 +35,7 @@ export function createClient(connection: Connection) {
   const project = (id: string): string => `/v1/projects/${encodeURIComponent(id)}`;
 
   return {
+    health: (): Promise<Health> => get("/healthz"),
     /** The caller reads the body, which is a file for `shonin restore`. */
     backup: (signal?: AbortSignal): Promise<Response> => send(connection, { path: "/v1/backup", signal }),
     status: (): Promise<Status> => get("/v1/status"),

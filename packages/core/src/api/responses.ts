@@ -92,4 +92,5 @@ export type DryRun = z.infer<typeof dryRunSchema>;
 export type Snapshot = z.infer<typeof snapshotSchema>;
 export type Caller = z.infer<typeof callerSchema>;
 export type SignInLink = z.infer<typeof signInLinkSchema>;
+export type Health = z.infer<typeof healthSchema>;
 export type Status = z.infer<typeof statusSchema>;
