@@ -57,6 +57,17 @@ for (const configuration of configurations.slice(0, 2)) {
       expect(await divide(database.db, 4)).toEqual([{ value: 3 }]);
     });
 
+    test("one text can fetch rows of different shapes", async () => {
+      const fetchFrom = (query) =>
+        database.db.transaction(async (tx) => {
+          await tx.execute(sql.raw(`declare reader cursor for ${query}`));
+          const result = await tx.execute(sql`fetch reader`);
+          return [...(result.rows ?? result)];
+        });
+      expect(await fetchFrom("select 1 as a")).toEqual([{ a: 1 }]);
+      expect(await fetchFrom("select 'x' as b, 2 as c")).toEqual([{ b: "x", c: 2 }]);
+    });
+
     test("notifies on commit alone, and only those who still listen", async () => {
       const notify = (db, payload) => db.execute(sql`select pg_notify('Task-Events', ${payload})`);
       const [leaver, stayer] = [[], []];
