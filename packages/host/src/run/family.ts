@@ -50,7 +50,8 @@ export function createFamily(
   async function search(isThorough: boolean): Promise<ProcessRow[]> {
     const skipped: StartTimes = new Map();
     const rows = await table.scan((pid) => {
-      const startedAt = isThorough ? undefined : (strangers.get(pid) ?? neighbours.startOf(pid));
+      const startedAt =
+        isThorough || members.has(pid) ? undefined : (strangers.get(pid) ?? neighbours.startOf(pid));
       if (startedAt !== undefined) skipped.set(pid, startedAt);
       return startedAt === undefined;
     });

@@ -29,9 +29,15 @@ export async function openLedger(folder: string): Promise<Ledger> {
 async function add(folder: string): Promise<LedgerEntry> {
   const runId = randomUUID();
   const path = join(folder, `${runId}.run`);
-  // Never seen without its owner. It needs no fsync, since an entry means nothing after a reboot.
-  writeFileSync(`${path}.tmp`, `${JSON.stringify(await currentOwner())}\n`, { mode: 0o600 });
-  renameSync(`${path}.tmp`, path);
+  const draft = `${path}.tmp`;
+  try {
+    // It needs no fsync, since an entry means nothing after a reboot.
+    writeFileSync(draft, `${JSON.stringify(await currentOwner())}\n`, { mode: 0o600 });
+    renameSync(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
   return toEntry(path, runId, []);
 }
 

@@ -33,7 +33,7 @@ export function createNeighbourhood(): (runId: string) => Neighbours {
     const isAnothers = (row: ProcessRow): boolean => (runOfSession.get(row.session) ?? runId) !== runId;
     return {
       claim(members) {
-        for (const session of sessions) runOfSession.delete(session);
+        for (const session of sessions) if (runOfSession.get(session) === runId) runOfSession.delete(session);
         sessions = members.filter(({ pid, session }) => pid === session).map(({ pid }) => pid);
         for (const session of sessions) runOfSession.set(session, runId);
       },
