@@ -44,13 +44,12 @@ export async function borrowMirror(mirror: string, gitDir: string, commit: strin
 /** Gives the folder a new `.git` for others to use. It is made outside, and never read again. */
 export async function installDotGit(folder: Folder, commit: string, branch: string | null): Promise<void> {
   const draft = join(folder.gitDir, "dot-git");
-  // Builds take their version from `git describe`.
-  const [tags] = await Promise.all([
-    git({ gitDir: folder.mirror }, ["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]),
-    borrowMirror(folder.mirror, draft, commit),
-  ]);
+  await borrowMirror(folder.mirror, draft, commit);
   await copyIndex(join(folder.gitDir, "index"), join(draft, "index"));
   await git({ gitDir: draft, workTree: folder.workTree }, ["read-tree", "--reset", commit]);
+  // Builds take their version from `git describe`.
+  const format = "--format=%(objectname) %(refname)";
+  const tags = await git({ gitDir: folder.mirror }, ["for-each-ref", format, "refs/tags"]);
   await writeFile(join(draft, "packed-refs"), tags);
   if (branch !== null) {
     await writeFile(join(draft, "refs/heads", branch), `${commit}\n`);

@@ -21,10 +21,7 @@ export type Snapshot = { commit: string; tree: string; isEmpty: boolean; nested:
 
 export async function snapshot(agent: Folder, base: string, request: SnapshotRequest): Promise<Snapshot> {
   await enterAgentFolder(agent);
-  const [work, baseTree] = await Promise.all([
-    readAgentWork(agent),
-    gitLine(agent, ["rev-parse", `${base}^{tree}`]),
-  ]);
+  const work = await readAgentWork(agent);
   const leftOut = new Set([...request.copy.map(fromSetting), ...(await ignoredSinceSetup(agent, work))]);
   const isCommitted = (path: string): boolean => !isWithin(path, leftOut);
   const scratch = { ...agent, index: scratchIndex(agent), objects: join(agent.mirror, "objects") };
@@ -36,7 +33,7 @@ export async function snapshot(agent: Folder, base: string, request: SnapshotReq
   // A tick alone is no change.
   const { tick } = request;
   const unticked = tick ? await markTree(agent.mirror, base, files, { ...tick, mark: "none" }) : files;
-  const isEmpty = unticked === baseTree;
+  const isEmpty = unticked === (await gitLine(agent, ["rev-parse", `${base}^{tree}`]));
   const tree = tick && !isEmpty ? await markTree(agent.mirror, base, unticked, tick) : unticked;
   const commit = await commitTree(agent.mirror, base, tree, request);
   return { commit, tree, isEmpty, nested: work.nested.filter(isCommitted).map(toText) };
