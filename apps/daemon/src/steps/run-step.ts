@@ -64,7 +64,7 @@ export async function runStep(
       testSlots,
       agent: await read(() => openAgent(services, task.settings)),
       report,
-      admit: () => bench.admission.admit(limitsFor(task.settings, "test").memoryBytes),
+      admit: () => bench.admission.admit(limitsFor(task.settings, "test").memoryBytes, signal),
       saveBundle: (commit, bundle) => write(() => saveBundle(db, task.id, commit, bundle)),
       saveArtifact: (bytes) => write(() => saveArtifact(db, task.id, bytes)),
       readArtifact: (id) => read(() => readArtifact(db, task.id, id)),

@@ -17,8 +17,9 @@ export async function verify(context: StepContext): Promise<StepResult> {
     throw new Error("There is no commit to test, or no test command.");
 
   const slot = await takeTestSlot(context);
-  const returnMemory = await context.admit();
+  let returnMemory = (): void => {};
   try {
+    returnMemory = await context.admit();
     const tested = await testCommit(context, commit, settings.test, slot.number);
     if (tested.run.outcome !== "passed") return await explainFailure(context, tested, slot);
     const audited = await audit(context, tested, slot.number);
