@@ -109,6 +109,16 @@ function markGaps(stored: StoredEvent[], after: number): StoredEvent[] {
   });
 }
 
+/** One task's lifecycle events, which retention never removes. */
+export async function readHistory(db: Db, taskId: string): Promise<LifecycleEvent[]> {
+  const rows = await db
+    .select({ json: events.json })
+    .from(events)
+    .where(and(eq(events.taskId, taskId), isNotNull(events.position)))
+    .orderBy(asc(events.seq));
+  return rows.map(({ json }) => JSON.parse(json));
+}
+
 /** All tasks' lifecycle events. In these, `seq` is the place in this stream, and `taskSeq` that in the task's. */
 export async function readLifecycleEvents(db: Db, after: number): Promise<StoredEvent[]> {
   const rows = await db

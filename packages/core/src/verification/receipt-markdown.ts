@@ -1,5 +1,5 @@
 import type { Finding } from "../api/evidence.ts";
-import type { Receipt } from "../api/receipt.ts";
+import type { Intervention, Receipt } from "../api/receipt.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { describeContainment } from "../run/containment.ts";
 import { describeLacks } from "../task/advice.ts";
@@ -11,7 +11,7 @@ import { describeCounts, describeVerdict, findingTitle, runPurposes } from "./ve
 
 // A forge limits a pull request's description, so long text is left to the JSON.
 const longestBlock = 3000;
-const mostTests = 10;
+const mostNames = 10;
 
 /** The receipt for a pull request. Nothing that a prompt, a test or an agent wrote can act as markup. */
 export function receiptMarkdown(receipt: Receipt): string {
@@ -40,12 +40,12 @@ function verdictBlocks(receipt: Receipt): string[] {
 function findingBlocks(finding: Finding, { state }: Receipt): string[] {
   const { kind, message, tests, hunks, accepted } = finding;
   const open = state === "done" ? "**Not fixed, and nobody was asked to accept it.**" : "**Not accepted.**";
-  const more = tests.length > mostTests ? ["and more"] : [];
+  const more = tests.length > mostNames ? ["and more"] : [];
   return [
     `### Finding: ${prose(findingTitle(finding))} (${code(kind)})`,
     accepted ? `Accepted by ${code(accepted.by)} at ${accepted.at}.` : open,
     prose(message),
-    list([...tests.slice(0, mostTests).map(code), ...more]),
+    list([...tests.slice(0, mostNames).map(code), ...more]),
     hunks.length > 0 ? codeBlock(clipped(hunks.map(({ patch }) => patch.trimEnd()).join("\n")), "diff") : "",
   ];
 }
@@ -56,6 +56,7 @@ function facts(receipt: Receipt): string[] {
   return [
     `Task: ${code(id)} of ${code(project)}, started by ${code(receipt.createdBy)} at ${receipt.createdAt}`,
     plan && `Plan: revision ${plan.revision}, ${code(plan.hash)}, ${approved}`,
+    ...receipt.interventions.map(describeIntervention),
     `Base: ${code(base.ref)} at ${code(base.commit)}`,
     commit && `Commit: ${code(commit)}${branch ? ` on ${code(branch)}` : ""}`,
     command && `Command: ${code(command)}`,
@@ -63,6 +64,19 @@ function facts(receipt: Receipt): string[] {
     `Cost: ${describeCost({ ...receipt, agent: { ...agent, login: null } })}`,
     ...describeLacks(agent).map((lack) => `**Caution:** ${prose(lack)}`),
   ].filter((fact) => fact !== null);
+}
+
+function describeIntervention(intervention: Intervention): string {
+  const { type, at } = intervention;
+  if (type === "replied") return `${code(intervention.by)} gave the agent more instructions at ${at}`;
+  if (type === "taken_over")
+    return `${code(intervention.by)} took over the agent's folder at ${at}, and may have edited it`;
+  const { onto, conflicts } = intervention;
+  const resolved =
+    conflicts.length > 0
+      ? `, with conflicts in ${conflicts.slice(0, mostNames).map(code).join(", ")}${conflicts.length > mostNames ? " and more" : ""}`
+      : "";
+  return `Rebased onto ${code(onto.slice(0, 7))} at ${at}${resolved}`;
 }
 
 function runBlocks({ baseline, testRuns, auditRuns }: Receipt): string[] {

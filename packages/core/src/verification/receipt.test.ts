@@ -46,6 +46,19 @@ test("local paths, credentials and the login are left out", () => {
   expect(receiptMarkdown(receipt)).toContain("Verified by the server: `` `x` $& `` passed");
 });
 
+test("written replies, take-overs and rebases are listed, without the replies' words", () => {
+  const history = [
+    { type: "replied", text: null, by: "lead", at: "1" },
+    { type: "replied", text: "Use the staging login.", by: "lead", at: "2" },
+    { type: "taken_over", by: "lead", at: "3" },
+    { type: "rebased", base: { ref: "main", commit }, conflicts: { paths: ["a.js"], report: "" }, at: "4" },
+  ];
+  const receipt = makeReceipt(taskWith({ kind: "self" }), "api", history);
+  expect(receipt.interventions.map(({ at }) => at)).toEqual(["2", "3", "4"]);
+  expect(JSON.stringify(receipt)).not.toContain("staging");
+  expect(receiptMarkdown(receipt)).toMatch(/more instructions at 2.*took over.*conflicts in `a.js`/s);
+});
+
 test("outside text cannot become markup", () => {
   expect(prose("ask @you,\n# fix #1 <b> www.example.com (as_is).")).toBe(
     "ask `@you,` `#` fix `#1` `<b>` `www.example.com` (as_is).",

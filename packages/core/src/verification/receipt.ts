@@ -1,10 +1,11 @@
+import type { LifecycleEvent } from "../api/events.ts";
 import type { Preview } from "../api/preview.ts";
-import type { Receipt } from "../api/receipt.ts";
+import type { Intervention, Receipt } from "../api/receipt.ts";
 import type { Task } from "../api/task.ts";
 import { hideCredentials, hideLocalPaths } from "./receipt-privacy.ts";
 
 /** What the server saw of a task, fit to be shown to people who cannot see the task. */
-export function makeReceipt(task: Task, project: string): Receipt {
+export function makeReceipt(task: Task, project: string, history: LifecycleEvent[] = []): Receipt {
   const { verification, plan, baseline, agent } = task;
   const hasRuns = showsTestRuns(task);
   const command = verification?.kind === "server" ? verification.command : task.settings.test;
@@ -31,6 +32,7 @@ export function makeReceipt(task: Task, project: string): Receipt {
     recheck: task.recheck,
     preview: task.preview ? withoutOutput(task.preview) : null,
     agent: { name: agent.name, version: agent.version, billing: agent.billing, lacks: agent.lacks },
+    interventions: history.flatMap(interventionIn),
     attempts: task.attempts,
     costUsd: task.costUsd,
     equivalentUsd: task.equivalentUsd,
@@ -42,6 +44,14 @@ export function makeReceipt(task: Task, project: string): Receipt {
 /** No run of a self-checked or unknown task is shown: its exit code would read as the verdict. */
 export function showsTestRuns({ verification, settings }: Pick<Task, "verification" | "settings">): boolean {
   return verification ? verification.kind === "server" : settings.test !== false;
+}
+
+/** A reply's words stay out: unlike a prompt, they were not written to be published. */
+function interventionIn(event: LifecycleEvent): Intervention | [] {
+  const { type, at } = event;
+  if (type === "taken_over" || (type === "replied" && event.text)) return { type, by: event.by, at };
+  if (type !== "rebased") return [];
+  return { type, onto: event.base.commit, conflicts: event.conflicts?.paths ?? [], at };
 }
 
 function withoutOutput(preview: Preview): Preview {

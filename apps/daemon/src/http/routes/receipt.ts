@@ -5,6 +5,7 @@ import { makeReceipt } from "@shonin/core/verification/receipt";
 import { receiptMarkdown } from "@shonin/core/verification/receipt-markdown";
 import { z } from "zod";
 import type { Services } from "../../services.ts";
+import { readHistory } from "../../store/log.ts";
 import { findProject } from "../../store/projects.ts";
 import { findTask } from "../../store/tasks.ts";
 import type { App } from "../app.ts";
@@ -27,7 +28,8 @@ export function receiptRoutes(app: App, { db }: Services): void {
     },
     async ({ params, query }, reply) => {
       const task = presentTask(await findTask(db, params.id));
-      const receipt = makeReceipt(task, (await findProject(db, task.project)).name);
+      const { name } = await findProject(db, task.project);
+      const receipt = makeReceipt(task, name, await readHistory(db, task.id));
       if (query.format === "json") return receipt;
       return reply.type("text/markdown; charset=utf-8").send(receiptMarkdown(receipt));
     },
