@@ -6,6 +6,7 @@ import { plural } from "@shonin/core/text/plural";
 import type { Command } from "commander";
 import { connect } from "../daemon/connect.ts";
 import { catchInterrupts, messageOf } from "../exit.ts";
+import { refuseInsideStep } from "../step.ts";
 import { print, printJson } from "../terminal/output.ts";
 
 export const examples = ["shonin backup shonin.backup"];
@@ -18,6 +19,7 @@ export function define(command: Command): void {
 }
 
 async function backup(path: string, { json }: { json?: boolean }): Promise<void> {
+  refuseInsideStep("back up the database, which holds secrets");
   const { client } = await connect();
   const { inspectBackup } = await import("@shonin/daemon/backup/format");
   const signal = catchInterrupts();

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { idHelp, readProse } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
 import { addSettingsFlags, readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
+import { refuseInsideStep } from "../step.ts";
 import { printDecision } from "../views/decision.ts";
 
 type Options = SettingsFlags & { json?: boolean };
@@ -23,8 +24,9 @@ export function define(command: Command): void {
 
 async function reply(id: string, argument: string | undefined, options: Options): Promise<void> {
   const settings = await readSettingsFlags(options);
+  if (Object.keys(settings ?? {}).length > 0) refuseInsideStep("change a task's settings");
   const text = argument === undefined ? undefined : await readProse("reply", argument);
   const { client } = await connect();
   const task = await client.reply(id, { text, settings });
-  printDecision(task, `Task ${task.id} is ${task.state} again.`, options);
+  printDecision(task, `Task ${task.id} goes on.`, options);
 }
