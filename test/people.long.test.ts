@@ -5,7 +5,7 @@ import { createClient } from "@shonin/client/client";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { shoninBin, startInstall } from "./support/daemon.ts";
 import { gitIn } from "./support/repo.ts";
-import { fixes, handleOn, plans, repoIn, script, sum } from "./support/scenario.ts";
+import { fixes, handleOn, plans, repoIn, script, submit, sum } from "./support/scenario.ts";
 import { openTerminal } from "./support/terminal.ts";
 
 let install;
@@ -87,6 +87,25 @@ test("a member changes no command by settings, base or toolchain", async () => {
     await task.printed("path is ");
     expect(JSON.stringify(await task.events("command_output")).includes("/chosen")).toBe(who === lead);
   }
+});
+
+test("a member at the gate is not offered approval, and goes on once an approver gives it", async () => {
+  const task = await submit(install, [plans(), fixes]);
+  await task.settled();
+  const terminal = openTerminal([process.execPath, shoninBin, "watch", task.id], {
+    env: { ...install.env, SHONIN_TOKEN: (await person("watcher", "member")).token },
+  });
+  await terminal.shows("Waiting for an approver. [s]end back");
+  await task.run();
+  await terminal.shows("[exit 0]");
+});
+
+test.each([
+  ["backup", "saved"],
+  ["reply", "3f9a", "--test", "true"],
+])("%s is refused inside a step", async (...args) => {
+  const { exitCode, stderr } = await install.cli(args, { env: { SHONIN_TASK: "3f9a" } });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("A task cannot")]);
 });
 
 test("from a laptop: log in, run, get a second approver, and check out into a stale clone", async () => {

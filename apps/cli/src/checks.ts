@@ -4,6 +4,7 @@ import { isNewerThanProbed, lastProbedVersions } from "@shonin/core/agent/probed
 import { resolveSettings } from "@shonin/core/project/resolve";
 import { parseSettingsFile } from "@shonin/core/project/settings-file";
 import { type Containment, describeContainment, describeShortfalls } from "@shonin/core/run/containment";
+import { warnOfWorkers } from "@shonin/core/run/workers";
 import { hasCode } from "@shonin/host/files/error-code";
 import { shoninHome } from "@shonin/host/home";
 import { connect, type Daemon } from "./daemon/connect.ts";
@@ -67,8 +68,11 @@ async function checkDaemon({ client, url, isLocal }: Daemon): Promise<Check[]> {
   const caller = isLocal ? null : await client.whoAmI();
   return [
     ...(caller ? [ok("Login", `${caller.name} (${caller.role})`)] : []),
-    ok("Daemon", `${version} at ${url}, ${database} database${containment ? "" : ", no worker"}`),
-    ...(containment ? checkContainment(containment) : []),
+    ok(
+      "Daemon",
+      `${version} at ${url}, ${database} database${containment ? "" : ", with no worker of its own"}`,
+    ),
+    ...(containment ? checkContainment(containment) : await checkWorkers(client)),
     agent.problem === null
       ? ok("Agent", `${agentName(agent)}, billed to ${agent.login ?? "a login that it does not name"}`)
       : problem("Agent", agent.problem),
@@ -81,6 +85,11 @@ async function checkDaemon({ client, url, isLocal }: Daemon): Promise<Check[]> {
         ]
       : []),
   ];
+}
+
+async function checkWorkers(client: Daemon["client"]): Promise<Check[]> {
+  const lack = warnOfWorkers((await client.listWorkers()).items);
+  return lack ? [warning("Workers", `${lack} Start one with \`shonin worker\`.`)] : [];
 }
 
 function checkContainment(containment: Containment): Check[] {

@@ -67,6 +67,7 @@ async function fetchTasks(client: Client, { state, project, limit }: Options): P
 }
 
 function forTerminal(tasks: Task[], project: (task: Task) => string): string[] {
+  const width = Math.min(columns(process.stdout), 160);
   const rows = (room: number): string[][] => [
     ["ID", "STATE", "PROMPT", "PROJECT", "UPDATED"].map(dim),
     ...tasks.map((task) => [
@@ -78,8 +79,13 @@ function forTerminal(tasks: Task[], project: (task: Task) => string): string[] {
     ]),
   ];
   const leastRoom = 12;
-  const narrowest = table(rows(leastRoom)).reduce((widest, line) => Math.max(widest, widthOf(line)), 0);
-  return table(rows(leastRoom + Math.max(0, Math.min(columns(process.stdout), 160) - narrowest)));
+  const layOut = (room: number, cells: number): string[] =>
+    table(rows(room).map((row) => row.slice(0, cells)));
+  const spare = (cells: number): number =>
+    layOut(leastRoom, cells).reduce((least, line) => Math.min(least, width - widthOf(line)), width);
+  // A narrow terminal loses the last columns, so that no row wraps.
+  const cells = [5, 4].find((count) => spare(count) >= 0) ?? 3;
+  return layOut(leastRoom + Math.max(0, spare(cells)), cells);
 }
 
 function forPipe(task: Task, project: string): string {

@@ -73,6 +73,7 @@ function printOutcome(task: Task): void {
   print(outcomeLine(task));
   if (task.merge?.status === "merged") print(...verdictLines(task).map((line) => `  ${line}`));
   if (task.parked) sayNextSteps(task);
+  else if (task.merge?.status === "pending") say(`Follow it with ${cyan(`shonin merge ${task.id}`)}`);
 }
 
 function outcomeLine(task: Task): string {

@@ -44,6 +44,7 @@ async function pr(id: string, options: Options): Promise<void> {
   const { client } = await connect();
   const task = await client.getTask(id);
   const { branch, commit } = deliveredBy(task);
+  if (task.merge?.status === "merged") warn(`Task ${task.id} is merged into ${task.merge.target} already.`);
   const receipt = await client.receiptMarkdown(task.id);
   const remote = await chooseRemote(root, options.remote);
   // Asked first, so that nothing is pushed where gh cannot work.

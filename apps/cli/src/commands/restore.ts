@@ -30,6 +30,6 @@ async function restoreFrom(path: string, { json }: { json?: boolean }): Promise<
   if (json) return printJson({ tasks, createdAt, version });
   print(
     `Restored ${plural(tasks, "task")}, as of ${createdAt}, into ${url ? "Postgres" : home}.`,
-    "Unfinished tasks resume when the daemon starts.",
+    "Unfinished tasks resume when the daemon starts. The backup's tokens work as they did.",
   );
 }

@@ -80,7 +80,9 @@ async function replaceIfIdle(home: string, daemon: LocalDaemon, client: Client):
 }
 
 async function launch(home: string): Promise<Launch> {
-  if (process.stderr.isTTY) say(dim("Starting the daemon. `shonin stop` ends it."));
+  if (process.env.SHONIN_DATABASE_URL)
+    warn("Starting a daemon whose worker takes tasks from SHONIN_DATABASE_URL. `shonin stop` ends it.");
+  else if (process.stderr.isTTY) say(dim("Starting the daemon. `shonin stop` ends it."));
   const { launchDaemon } = await import("./launch.ts");
   return launchDaemon(home, process.env);
 }

@@ -1,6 +1,7 @@
 import type { Client } from "@shonin/client/client";
 import { ApiError } from "@shonin/client/request";
 import type { Task } from "@shonin/core/api/task";
+import { hasRole, type Person } from "@shonin/core/people/roles";
 import type { ParkReason } from "@shonin/core/task/states";
 import { UsageError } from "../exit.ts";
 import { readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
@@ -15,6 +16,7 @@ import { type Asking, reviewFindings } from "./review.ts";
 import { markShown } from "./shown.ts";
 
 type Choice = "approve" | "send back" | "reply" | "budget" | "test command" | "setup command" | "cancel";
+type Menu = { question: string; choices: Choice[] };
 type Decision = () => Promise<Task>;
 
 const parkChoices: Partial<Record<ParkReason, Choice[]>> = {
@@ -25,14 +27,15 @@ const parkChoices: Partial<Record<ParkReason, Choice[]>> = {
 
 /** Asks at the gate or at a park. True once the task has moved on, by this person's decision or another's. */
 export async function askPerson(client: Client, task: Task, { signal, leave }: Asking): Promise<boolean> {
+  const menu = menuFor(task, await client.whoAmI());
   await discardTypeahead();
   say("", ...requestLines(task, columns(process.stderr)), "");
   const open = new AbortController();
   const asking = { leave, signal: AbortSignal.any([signal, open.signal]) };
   void hasMovedOn(client, task, asking.signal).then((hasMoved) => hasMoved && open.abort());
   try {
-    const askAbout = task.parked?.reason === "evidence" ? reviewFindings : askUntilAccepted;
-    return await askAbout(client, task, asking);
+    if (task.parked?.reason === "evidence") return await reviewFindings(client, task, asking);
+    return await askUntilAccepted(client, task, menu, asking);
   } catch (error) {
     const wasBeaten = open.signal.aborted || (error instanceof ApiError && error.status === 409);
     if (signal.aborted || !wasBeaten) throw error;
@@ -43,16 +46,14 @@ export async function askPerson(client: Client, task: Task, { signal, leave }: A
   }
 }
 
-async function askUntilAccepted(client: Client, task: Task, { signal, leave }: Asking): Promise<boolean> {
-  const choices: Choice[] = task.parked
-    ? (parkChoices[task.parked.reason] ?? ["reply"])
-    : ["approve", ...(task.baseline?.status === "failing" ? ["test command" as const] : []), "send back"];
+async function askUntilAccepted(
+  client: Client,
+  task: Task,
+  { question, choices }: Menu,
+  { signal, leave }: Asking,
+): Promise<boolean> {
   while (true) {
-    const choice = await choose(
-      task.parked ? "What now?" : "Approve this plan?",
-      [...choices, "cancel", leave],
-      signal,
-    );
+    const choice = await choose(question, [...choices, "cancel", leave], signal);
     if (choice === null || choice === "detach" || choice === "quit") return false;
     try {
       const decision = await complete(client, task, choice, signal);
@@ -67,6 +68,14 @@ async function askUntilAccepted(client: Client, task: Task, { signal, leave }: A
       warn(error.message);
     }
   }
+}
+
+function menuFor({ parked, baseline }: Task, person: Person | null): Menu {
+  if (parked) return { question: "What now?", choices: parkChoices[parked.reason] ?? ["reply"] };
+  if (person && !hasRole(person, "approver"))
+    return { question: "Waiting for an approver.", choices: ["send back"] };
+  const otherTests: Choice[] = baseline?.status === "failing" ? ["test command"] : [];
+  return { question: "Approve this plan?", choices: ["approve", ...otherTests, "send back"] };
 }
 
 /** Asks for whatever the choice needs. Null goes back to the choices. */

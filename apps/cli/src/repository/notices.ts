@@ -23,6 +23,8 @@ export async function checkoutNotices(root: string): Promise<string[]> {
 async function unpushedNotices(root: string): Promise<string[]> {
   const unpushed = await tryGit(root, ["rev-list", "--max-count=1", "HEAD", "--not", "--remotes"]);
   return unpushed
-    ? ["Your unpushed commits are not included. Push them, and name their branch with --base."]
+    ? [
+        "Your unpushed commits are not included, unless the server reads this very folder. Push them, and name their branch with --base.",
+      ]
     : [];
 }

@@ -7,6 +7,7 @@ import { attend } from "../follow/attend.ts";
 import { table } from "../terminal/layout.ts";
 import { print, printJson, say } from "../terminal/output.ts";
 import { bold, cyan, dim } from "../terminal/style.ts";
+import { mergeCommand } from "../views/next.ts";
 import { stateLabel } from "../views/verdict.ts";
 
 type Options = { detach?: boolean; json?: boolean };
@@ -34,6 +35,6 @@ export async function attendChain(client: Client, chain: Task[], { detach, json 
   process.exitCode = Math.max(...tasks.map(exitCodeFor));
   if (json) printJson(tasks);
   say("", ...table(tasks.map((task) => [bold(task.id), stateLabel(task), firstLine(task.prompt, 40)])));
-  const done = tasks.filter(({ state }) => state === "done").map(({ id }) => id);
-  if (done.length > 0) say("", `  ${cyan(`shonin merge ${done.join(" ")}`)}`);
+  const done = tasks.filter(({ state }) => state === "done");
+  if (done.length > 0) say("", `  ${cyan(`shonin ${mergeCommand(done)}`)}`);
 }

@@ -52,12 +52,19 @@ export function nextSteps(task: Task): Step[] {
   return [[approve, "Approve this revision"], ...otherTests, [`revise ${id} "NOTE"`, "Send it back"], cancel];
 }
 
-function landingSteps({ id, base, merge, verification }: Task): Step[] {
+export function mergeCommand(tasks: Task[]): string {
+  const flags = tasks.every(({ verification }) => verification?.kind === "server")
+    ? []
+    : ["--allow-self-checked"];
+  return ["merge", ...tasks.map(({ id }) => id), ...flags].join(" ");
+}
+
+function landingSteps(task: Task): Step[] {
+  const { id, base, merge } = task;
   if (merge?.status === "merged") return [];
   if (merge?.status === "pending") return [[`merge ${id}`, "Follow the merge"]];
-  const flag = verification?.kind === "server" ? "" : " --allow-self-checked";
   return [
-    [`merge ${id}${flag}`, `Merge into ${base.ref}`],
+    [mergeCommand([task]), `Merge into ${base.ref}`],
     [`pr ${id}`, "Open a pull request"],
   ];
 }

@@ -84,7 +84,7 @@ export function hashOf(token: string): string {
 
 async function findToken(db: Db, id: string): Promise<Token> {
   const [row] = await db.select(listedFields).from(tokens).where(eq(tokens.id, id));
-  if (!row) throw new NotFound("No token has that id. `shonin token list` shows the ids.");
+  if (!row) throw new NotFound("No token has that id. Give the whole id, as `shonin token list` shows it.");
   return present(row);
 }
 

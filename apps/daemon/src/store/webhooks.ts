@@ -16,7 +16,8 @@ export function listWebhooks(db: Db): Promise<StoredWebhook[]> {
 
 export async function findWebhook(db: Db, id: string): Promise<StoredWebhook> {
   const [webhook] = await db.select().from(webhooks).where(eq(webhooks.id, id));
-  if (!webhook) throw new NotFound(`There is no webhook ${id}. \`shonin webhook list\` shows them.`);
+  if (!webhook)
+    throw new NotFound(`There is no webhook ${id}. Give the whole id, as \`shonin webhook list\` shows it.`);
   return webhook;
 }
 

@@ -13,7 +13,7 @@ const stepNames: Record<Step, string> = {
   implement: "Implementing",
   verify: "Testing on the server",
   self_check: "The agent checks its own work",
-  deliver: "Pushing the branch",
+  deliver: "Delivering the branch",
 };
 
 const waitedFor: Record<Waiting["for"], string> = {
@@ -33,7 +33,7 @@ export function narrate(event: TaskEvent): Line | null {
     case "step_lost":
       return caution("The process that ran this step died.");
     case "worker_left":
-      return caution(`Worker ${event.worker} has left, so the task goes to another.`);
+      return caution(`Worker ${event.worker} has left, so the task waits for another.`);
     case "snapshot_taken":
       return detail(`Snapshot ${event.commit.slice(0, 7)}${event.isEmpty ? ", with no changes" : ""}`);
     case "audited":

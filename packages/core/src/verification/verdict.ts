@@ -104,7 +104,7 @@ function evidenceNotes({ audit, proof, recheck, testRuns }: Judged): Note[] {
     fact(`Tests: ${describeCounts(testRuns.at(-1)?.counts ?? null)}.`),
     proof && describeProof(proof),
     audit?.testEdits === "harmless" &&
-      fact("The edits to tests are harmless: the base's own tests hold too."),
+      fact("The pass does not rest on the edits to tests: the base's own tests hold too."),
     audit?.holdout === "passed" && fact("The held-out check passed."),
     !audit?.comparedWithBaseline &&
       caution("Whether tests vanished was not checked: there is no baseline report."),
