@@ -39,3 +39,8 @@ async function readStdin(name: string): Promise<string> {
   }
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
+
+/** For a flag that may be given many times. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,5 +1,6 @@
 import { defaultSettings, type ProjectSettings, type SettingsPatch } from "@shonin/core/project/settings";
 import type { Command } from "commander";
+import { collect } from "./arguments.ts";
 import { UsageError } from "./exit.ts";
 
 export type SettingsFlags = {
@@ -93,8 +94,4 @@ function convert(key: string, value: string, earlier: unknown): unknown {
 
 function toNumber(value: string): number | string {
   return /^-?\d*\.?\d+$/.test(value) ? Number(value) : value;
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { UpdateAccount } from "@shonin/core/api/accounts";
 import type { Command } from "commander";
+import { collect } from "../arguments.ts";
 import { UsageError } from "../exit.ts";
 import { readSecret } from "../terminal/secret.ts";
 
@@ -9,11 +10,7 @@ export type LoginFlags = { folder?: string; variable?: string[]; ask?: string; c
 export function addLoginFlags(command: Command): Command {
   return command
     .option("--folder <dir>", "The agent CLI's configuration folder")
-    .option(
-      "--variable <name>",
-      "A variable whose value is taken from this shell; can be repeated",
-      (name: string, earlier: string[] = []) => [...earlier, name],
-    )
+    .option("--variable <name>", "A variable whose value is taken from this shell; can be repeated", collect)
     .option("--ask <name>", "A variable whose value is typed unseen, or read from stdin")
     .option("--concurrency <count>", "Its agents at once (default: 2)");
 }

@@ -8,6 +8,7 @@ import type { Viewport } from "@shonin/host/browser/capture";
 import { pathOf, readRecord } from "@shonin/host/browser/record";
 import { type ShootOptions, shoot } from "@shonin/host/browser/shoot";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { collect } from "../arguments.ts";
 import { catchInterrupts, exitCodes, UsageError } from "../exit.ts";
 import { print, printJson, warn } from "../terminal/output.ts";
 
@@ -110,10 +111,6 @@ async function readEarlier(folder: string | undefined): Promise<ShootOptions["ag
   const record = await readRecord(folder);
   if (record) return { folder, record };
   throw new UsageError(`Expected --against to be the --out of an earlier run; "${folder}" holds none.`);
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function duration(value: string): number {

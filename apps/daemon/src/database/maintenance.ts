@@ -8,7 +8,7 @@ export function scheduleMaintenance(
   hasRoom: () => Promise<boolean> = async () => true,
 ): () => Promise<void> {
   const stopping = new AbortController();
-  const stopped = repeat(everyMs, stopping.signal, async () => {
+  const stopped = afterEachPause(everyMs, stopping.signal, async () => {
     // A checkpoint that runs out of space stops Postgres.
     if (await hasRoom()) await maintain(pglite);
   });
@@ -18,7 +18,11 @@ export function scheduleMaintenance(
   };
 }
 
-async function repeat(everyMs: number, signal: AbortSignal, action: () => Promise<void>): Promise<void> {
+async function afterEachPause(
+  everyMs: number,
+  signal: AbortSignal,
+  action: () => Promise<void>,
+): Promise<void> {
   while (await setTimeout(everyMs, true, { signal, ref: false }).catch(() => false)) {
     await action().catch((error: unknown) => {
       process.emitWarning(`Could not vacuum the embedded database, and will try again: ${String(error)}`);

@@ -1,5 +1,6 @@
 import type { Account, RateWindow, Spent } from "../api/accounts.ts";
 import type { Task } from "../api/task.ts";
+import { dollars } from "../text/dollars.ts";
 
 const windowNames: Record<string, string> = { five_hour: "5-hour", seven_day: "7-day" };
 const statusNames: Record<string, string> = {
@@ -40,8 +41,4 @@ export function describeSpent({ costUsd, equivalentUsd, unreportedTasks: unrepor
     unreported > 0 && `${unreported} ${unreported === 1 ? "task" : "tasks"} with no reported cost`,
   ];
   return parts.filter(Boolean).join(" · ");
-}
-
-function dollars(usd: number): string {
-  return usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
 }

@@ -1,4 +1,5 @@
 import type { Task } from "../api/task.ts";
+import { dollars } from "../text/dollars.ts";
 
 type Spent = Pick<Task, "costUsd" | "equivalentUsd" | "agent">;
 
@@ -21,8 +22,4 @@ export function describeCost(task: Spent): string {
 /** What a subscription paid for. A task can change its account, and a stored one may lack the field. */
 export function equivalentPart({ costUsd, equivalentUsd, agent }: Spent): number {
   return equivalentUsd ?? (agent.billing === "subscription" ? (costUsd ?? 0) : 0);
-}
-
-function dollars(amount: number): string {
-  return amount > 0 && amount < 0.005 ? "<$0.01" : `$${amount.toFixed(2)}`;
 }
