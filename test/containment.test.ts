@@ -154,3 +154,26 @@ test("a step waits until its cap fits beside the others'", async () => {
   const [[ended], [started]] = await Promise.all([large.events("parked"), small.events("step_started")]);
   expect(started.at >= ended.at).toBe(true);
 });
+
+test("a test run that is cancelled while it waits for memory keeps no other step waiting", async () => {
+  const small = { baseline: false, memory: "1G" };
+  const waiter = await submit(install, [plans(), fixes], { settings: { ...small, test: "no-such-runner" } });
+  expect((await waiter.run()).parked.reason).toBe("setup");
+  const gate = join(install.folder, "held");
+  const holder = await submit(install, [], {
+    settings: { ...small, setup: `echo holding; until test -e ${gate}; do sleep 0.1; done; false` },
+  });
+  await holder.printed("holding");
+
+  await install.client.reply(waiter.id, { settings: { memory: "1000G", test: "node check.js" } });
+  await eventually(async () => {
+    const steps = await waiter.events("step_started");
+    expect(steps.filter(({ step }) => step === "verify")).toHaveLength(2);
+  });
+  await install.client.cancel(waiter.id);
+
+  const next = await submit(install, [], { settings: { ...small, setup: "echo admitted; false" } });
+  await next.printed("admitted");
+  writeFileSync(gate, "");
+  await Promise.all([holder.settled(), next.settled()]);
+});

@@ -1,12 +1,13 @@
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import connect from "postgres";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startInstall } from "./support/daemon.ts";
+import { eventually } from "./support/eventually.ts";
 import { needs } from "./support/needs.ts";
-import { bash, done, plans, repoIn, submit, sumProject } from "./support/scenario.ts";
+import { bash, done, fixes, plans, repoIn, submit, sumProject } from "./support/scenario.ts";
 import { PASSWORD, startPostgres } from "./support/services.ts";
 
 const names = ["daemon", "project", "task", "dotenv", "npmrc", "json", "pem", "url"];
@@ -91,6 +92,19 @@ describe.runIf(needs("initdb", "postgres"))("planted secrets", () => {
       expect(text).not.toMatch(traces);
       expect(text).not.toContain(install.token);
     }
+  });
+
+  test("are masked in the error of a check that could not be run", async () => {
+    const secret = "Kd4-in-a-path-Xm2";
+    const repo = repoIn(install, sumProject, { parent: mkdtempSync(join(install.folder, secret)) });
+    const task = await submit(install, [plans(), fixes], { repo, settings: { env: { TASK_TOKEN: secret } } });
+    expect((await task.run()).state).toBe("done");
+    rmSync(repo.path, { recursive: true });
+
+    await install.client.merge(task.id, {});
+    await eventually(async () => expect((await task.get()).merge.status).toBe("refused"));
+    expect((await task.get()).merge.message).toContain("[redacted]");
+    expect(JSON.stringify(await task.events("merge_finished")) + install.log).not.toContain(secret);
   });
 
   test("in a repository's URL are in no project, name or error", async () => {
