@@ -1,7 +1,7 @@
 import type { Client } from "@shonin/client/client";
 import { ApiError } from "@shonin/client/request";
 import type { Task } from "@shonin/core/api/task";
-import { hasRole, type Person } from "@shonin/core/people/roles";
+import { hasRole } from "@shonin/core/people/roles";
 import type { ParkReason } from "@shonin/core/task/states";
 import { UsageError } from "../exit.ts";
 import { readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
@@ -27,7 +27,7 @@ const parkChoices: Partial<Record<ParkReason, Choice[]>> = {
 
 /** Asks at the gate or at a park. True once the task has moved on, by this person's decision or another's. */
 export async function askPerson(client: Client, task: Task, { signal, leave }: Asking): Promise<boolean> {
-  const menu = menuFor(task, await client.whoAmI());
+  const menu = await menuFor(client, task);
   await discardTypeahead();
   say("", ...requestLines(task, columns(process.stderr)), "");
   const open = new AbortController();
@@ -70,8 +70,9 @@ async function askUntilAccepted(
   }
 }
 
-function menuFor({ parked, baseline }: Task, person: Person | null): Menu {
+async function menuFor(client: Client, { parked, baseline }: Task): Promise<Menu> {
   if (parked) return { question: "What now?", choices: parkChoices[parked.reason] ?? ["reply"] };
+  const person = await client.whoAmI();
   if (person && !hasRole(person, "approver"))
     return { question: "Waiting for an approver.", choices: ["send back"] };
   const otherTests: Choice[] = baseline?.status === "failing" ? ["test command"] : [];
