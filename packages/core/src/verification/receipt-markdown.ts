@@ -72,10 +72,9 @@ function describeIntervention(intervention: Intervention): string {
   if (type === "taken_over")
     return `${code(intervention.by)} took over the agent's folder at ${at}, and may have edited it`;
   const { onto, conflicts } = intervention;
-  const resolved =
-    conflicts.length > 0
-      ? `, with conflicts in ${conflicts.slice(0, mostNames).map(code).join(", ")}${conflicts.length > mostNames ? " and more" : ""}`
-      : "";
+  const named = conflicts.slice(0, mostNames).map(code).join(", ");
+  const more = conflicts.length > mostNames ? " and more" : "";
+  const resolved = conflicts.length > 0 ? `, with conflicts in ${named}${more}` : "";
   return `Rebased onto ${code(onto.slice(0, 7))} at ${at}${resolved}`;
 }
 

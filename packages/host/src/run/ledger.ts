@@ -31,7 +31,7 @@ async function add(folder: string): Promise<LedgerEntry> {
   const path = join(folder, `${runId}.run`);
   const draft = `${path}.tmp`;
   try {
-    // It needs no fsync, since an entry means nothing after a reboot.
+    // Every start waits for this. It skips `writeFileAtomic`'s fsync, as an entry means nothing after a reboot.
     writeFileSync(draft, `${JSON.stringify(await currentOwner())}\n`, { mode: 0o600 });
     renameSync(draft, path);
   } catch (error) {

@@ -38,8 +38,9 @@ export function createNeighbourhood(): (runId: string) => Neighbours {
         for (const session of sessions) runOfSession.set(session, runId);
       },
       has(row) {
-        if (isAnothers(row)) recent().set(row.pid, row);
-        return isAnothers(row);
+        if (!isAnothers(row)) return false;
+        recent().set(row.pid, row);
+        return true;
       },
       startOf(pid) {
         const row = recent().get(pid);
