@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startInstall } from "./support/daemon.ts";
@@ -34,11 +37,36 @@ describe("a request", () => {
 
     const spaces = Buffer.alloc(64 * KiB, " ");
     let sent = 0;
-    // It pauses, since a client that writes into the closed socket may never read the answer.
-    const open = new ReadableStream({ pull: (stream) => void (sent++ < 17 && stream.enqueue(spaces)) });
+    const open = new ReadableStream({ pull: (stream) => void (sent++ < 64 && stream.enqueue(spaces)) });
     const refusal = await call("/projects", { method: "POST", body: open, duplex: "half" });
     expect(await refusal.json()).toMatchObject({ status: 413, detail: expect.stringContaining("1 MiB") });
   });
+
+  test.each([
+    ["is too large", () => install.token, 413],
+    ["has a wrong token", () => "wrong", 401],
+  ])(
+    "that %s gets its refusal, though the client reads only after it has sent all",
+    async (_, token, status) => {
+      const { host, port } = new URL(install.url);
+      // More than the sockets' buffers hold, so the daemon answers long before the last byte.
+      const body = Buffer.alloc(32 * MiB, " ");
+      const head = [
+        "POST /v1/projects HTTP/1.1",
+        `Host: ${host}`,
+        `Authorization: Bearer ${token()}`,
+        "Content-Type: application/json",
+        `Content-Length: ${body.length}`,
+        "Connection: close",
+      ];
+      const socket = connect(Number(port), "127.0.0.1");
+      socket.write(`${head.join("\r\n")}\r\n\r\n`);
+      socket.write(body);
+      await once(socket, "drain");
+      const [, answer] = (await text(socket)).split("\r\n\r\n");
+      expect(JSON.parse(answer)).toMatchObject({ status });
+    },
+  );
 
   test("may hold a prompt, a note or a reply of 256 KiB, which the agent gets whole", async () => {
     const full = "é".repeat(128 * KiB);

@@ -11,6 +11,7 @@ import { type Logger, rootCause } from "../logger.ts";
 import { ownSecrets } from "../own-secrets.ts";
 import { Ambiguous, NotFound } from "../store/errors.ts";
 import type { App } from "./app.ts";
+import { sendLingering } from "./linger.ts";
 
 export class HttpProblem extends Error {
   readonly statusCode: number;
@@ -68,7 +69,7 @@ export function sendProblem(reply: FastifyReply, status: number, detail: string)
     status,
     detail: cutMiddle(withoutCredentials(detail), 4096),
   };
-  return reply.code(status).type("application/problem+json").send(JSON.stringify(problem));
+  return sendLingering(reply.code(status).type("application/problem+json"), JSON.stringify(problem));
 }
 
 function describeInvalid({ validation = [], validationContext }: FastifyError): string {
