@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { inspectLayout } from "@shonin/host/browser/inspect";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { axeViolations, desktop, greensIn, launchBrowser, phone } from "../support/browser.ts";
+import { axeViolations, desktop, greensIn, launchBrowser, openPage, phone } from "../support/browser.ts";
 import { canIsolate, needs } from "../support/needs.ts";
 import { screens, show } from "./screens.ts";
 import { seed } from "./seed.ts";
@@ -104,6 +104,19 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
     expect(readdirSync(dir)).toContain("2-index-390x844-after.png");
     const none = await install.cli(["show", tasks.verified.id, "--shots", dir]);
     expect(none.stderr).toContain("no `preview` setting");
+  });
+
+  test("a transcript that is on its way says so", async () => {
+    const { page, close } = await openPage(browser, seeded.install, { viewport: tall });
+    onTestFinished(close);
+    const asked = new Promise((resolve) => page.route("**/v1/tasks/*/events*", resolve));
+    await page.goto(`/tasks/${seeded.tasks.verified.id}?tab=transcript`);
+    const held = await asked;
+    const panel = page.getByRole("tabpanel");
+    await panel.locator("[aria-busy=true]").getByText("Loading the transcript…").waitFor();
+    await held.continue();
+    await panel.locator("[aria-busy=false]").getByText("pkill -f").first().waitFor();
+    expect(await panel.innerText()).not.toContain("Loading");
   });
 
   test.each([

@@ -40,9 +40,14 @@ export function watchRequests(page) {
   page.on("requestfinished", (request) => open.delete(request));
   page.on("requestfailed", (request) => open.delete(request));
 
-  /** Until nothing is on its way, and the text has stopped changing. */
+  /** Until nothing is on its way, and the text has stopped changing. A part that awaits a stream says so. */
   return async function untilStill() {
     for (let last = null; ; await page.waitForTimeout(100)) {
+      await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
+      // A list shows a row only once it has measured it, which takes a frame that a busy machine can delay.
+      await page.evaluate(
+        () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
+      );
       const now = `${started} ${await page.locator("body").innerText()}`;
       if (now === last && open.size === 0) return;
       last = now;

@@ -1,7 +1,12 @@
 import { client } from "../../../api/client.ts";
 import { createFold, type Folded } from "./fold.ts";
 
-export type Log = Folded & { isConnected: boolean; error: Error | null };
+export type Log = Folded & {
+  /** Until the log has come as far as the task had when its screen opened. */
+  isLoading: boolean;
+  isConnected: boolean;
+  error: Error | null;
+};
 
 export type Follower = {
   subscribe(listener: () => void): () => void;
@@ -11,22 +16,27 @@ export type Follower = {
 };
 
 /** A browser allows six connections to a host, so one is held only while a visible page shows a moving task. */
-export function createFollower(id: string): Follower {
+export function createFollower(id: string, openedAtSeq: number): Follower {
   const fold = createFold();
   const listeners = new Set<() => void>();
   const status: Pick<Log, "isConnected" | "error"> = { isConnected: true, error: null };
-  let log: Log = { ...fold.read(), ...status };
+  let log = current();
   let connection: AbortController | null = null;
   let wanted = 0;
   let endedAt = -1;
   let isScheduled = false;
+
+  function current(): Log {
+    const folded = fold.read();
+    return { ...folded, ...status, isLoading: folded.lastSeq < openedAtSeq && !status.error };
+  }
 
   function publish(): void {
     if (isScheduled) return;
     isScheduled = true;
     requestAnimationFrame(() => {
       isScheduled = false;
-      log = { ...fold.read(), ...status };
+      log = current();
       for (const listener of listeners) listener();
     });
   }

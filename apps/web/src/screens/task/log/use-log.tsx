@@ -6,7 +6,7 @@ const FollowerContext = createContext<Follower | null>(null);
 
 /** Keeps what was folded while the tabs change. Key it by the task's id. */
 export function LogProvider({ task, children }: { task: Task; children: ReactNode }): ReactNode {
-  const [follower] = useState(() => createFollower(task.id));
+  const [follower] = useState(() => createFollower(task.id, task.seq));
   useEffect(() => follower.reach(task.seq), [follower, task.seq]);
   return <FollowerContext value={follower}>{children}</FollowerContext>;
 }

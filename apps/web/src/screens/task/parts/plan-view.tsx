@@ -36,7 +36,12 @@ function PlanChanges({ plan }: { plan: Plan }): ReactNode {
     () => (before === undefined ? null : diffWords(inert(before), inert(plan.text), { timeout: 1000 })),
     [before, plan.text],
   );
-  if (parts === null) return <p className="muted">{error?.message ?? "Loading the earlier revision…"}</p>;
+  if (parts === null)
+    return (
+      <p className="muted" aria-busy={!error}>
+        {error?.message ?? "Loading the earlier revision…"}
+      </p>
+    );
   if (!parts) return <p className="muted">The two revisions differ too much to compare word by word.</p>;
   return (
     <div className="task-plan-diff">

@@ -8,16 +8,21 @@ import { ShotView } from "./shot.tsx";
 import "./screenshots.css";
 
 export function ScreenshotsTab({ task }: { task: Task }): ReactNode {
-  const { looks } = useLog();
+  const { looks, isLoading } = useLog();
   // Null keeps to the latest look as new ones come.
   const [chosen, choose] = useState<number | null>(null);
   const latest = looks.length - 1;
   const look = looks[chosen ?? latest];
   // The log can be behind the task, and it keeps looks that the task has let go of.
   const preview = chosen === null ? (task.preview ?? look?.preview) : look?.preview;
-  if (!preview) return <p className="card nothing">{whyNothing(task)}</p>;
+  if (!preview)
+    return (
+      <p className="card nothing" aria-busy={isLoading}>
+        {isLoading ? "Loading the screenshots…" : whyNothing(task)}
+      </p>
+    );
   return (
-    <div className="stack task-shots">
+    <div className="stack task-shots" aria-busy={isLoading}>
       <div className="inline">
         {looks.length > 1 &&
           looks.map((each, index) => (

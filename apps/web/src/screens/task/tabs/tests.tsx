@@ -19,12 +19,12 @@ function Runs({
 }: {
   task: Task;
 }): ReactNode {
-  const { testOutputs, auditOutputs } = useLog();
+  const { testOutputs, auditOutputs, isLoading } = useLog();
   const putBack = auditRuns.filter(({ purpose }) => purpose === "base_tests");
   const own = testRuns.map((run, index) => ({ run, name: `Run ${index + 1}`, output: testOutputs[index] }));
   const audits = auditRuns.map((run, place) => ({ run, place, output: auditOutputs[putBack.indexOf(run)] }));
   return (
-    <div className="stack task-runs">
+    <div className="stack task-runs" aria-busy={isLoading}>
       <h3>This task's commits</h3>
       {own.length === 0 && (
         <p className="muted">

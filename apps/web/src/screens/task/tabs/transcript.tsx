@@ -57,7 +57,8 @@ export function TranscriptTab({ task }: { task: Task }): ReactNode {
   return (
     <div className="stack">
       <Problem error={log.error} />
-      <div className="card task-transcript">
+      <div className="card task-transcript" aria-busy={log.isLoading}>
+        {log.isLoading && rows.length === 0 && <p className="nothing">Loading the transcript…</p>}
         <VList
           ref={list}
           data={rows}
