@@ -1,6 +1,6 @@
 import type { Task } from "@shonin/core/api/task";
 import { parkAdvice } from "@shonin/core/task/advice";
-import { describeCost } from "@shonin/core/task/cost";
+import { describeAmount } from "@shonin/core/task/cost";
 import { describeWaiting } from "@shonin/core/task/narrate";
 import { isSettled } from "@shonin/core/task/states";
 import { describeVerdict } from "@shonin/core/verification/verdict";
@@ -18,7 +18,7 @@ export function describeTask(task: Task): string[] {
     ...standing(task),
     ...(waiting ? [describeWaiting(waiting)] : []),
     ...(branch ? [`Branch: ${branch}`] : []),
-    `Spent: ${describeCost(task)}. Budget: $${settings.budgetUsd}.`,
+    `Spent: ${describeAmount(task)}. Budget: $${settings.budgetUsd}.`,
     ...(settings.test === false ? ["There is no test command, so only the agent checks the work."] : []),
     ...(plan ? [`read_plan has revision ${plan.revision} of the plan.`] : []),
     ...quote("Prompt", [prompt]),

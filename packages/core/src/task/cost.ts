@@ -3,11 +3,16 @@ import { dollars } from "../text/dollars.ts";
 
 type Spent = Pick<Task, "costUsd" | "equivalentUsd" | "agent">;
 
-/** An unknown cost is never shown as zero, a subscription's is never shown as a bill, and a bill never as free. */
+/** For a line in which nothing else says what the figure is. */
 export function describeCost(task: Spent): string {
+  return task.costUsd === null ? `cost ${describeAmount(task)}` : describeAmount(task);
+}
+
+/** An unknown cost is never shown as zero, a subscription's is never shown as a bill, and a bill never as free. */
+export function describeAmount(task: Spent): string {
   const { costUsd, agent } = task;
   const unreported = agent.lacks?.includes("cost") ? `not reported by ${agent.name}` : null;
-  if (costUsd === null) return `cost ${unreported ?? "not reported yet"}`;
+  if (costUsd === null) return unreported ?? "not reported yet";
   const equivalent = equivalentPart(task);
   const billed = costUsd - equivalent;
   const parts = [

@@ -3,7 +3,7 @@ import type { Intervention, Receipt } from "../api/receipt.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { describeContainment } from "../run/containment.ts";
 import { describeLacks } from "../task/advice.ts";
-import { describeCost } from "../task/cost.ts";
+import { describeAmount } from "../task/cost.ts";
 import { plural } from "../text/plural.ts";
 import { code, codeBlock, prose } from "./receipt-text.ts";
 import { describeChange, findingsIn, picturesOf } from "./shots.ts";
@@ -61,7 +61,7 @@ function facts(receipt: Receipt): string[] {
     commit && `Commit: ${code(commit)}${branch ? ` on ${code(branch)}` : ""}`,
     command && `Command: ${code(command)}`,
     `Agent: ${code(`${agent.name} ${agent.version ?? "(version unknown)"}`)}, ${plural(attempts, "attempt")}`,
-    `Cost: ${describeCost({ ...receipt, agent: { ...agent, login: null } })}`,
+    `Cost: ${describeAmount({ ...receipt, agent: { ...agent, login: null } })}`,
     ...describeLacks(agent).map((lack) => `**Caution:** ${prose(lack)}`),
   ].filter((fact) => fact !== null);
 }

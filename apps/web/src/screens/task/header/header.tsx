@@ -1,7 +1,7 @@
 import { describePayer } from "@shonin/core/accounts/wording";
 import type { Task } from "@shonin/core/api/task";
 import { describeLacks, isBudgetEnforced } from "@shonin/core/task/advice";
-import { describeCost } from "@shonin/core/task/cost";
+import { describeAmount } from "@shonin/core/task/cost";
 import { isFinished } from "@shonin/core/task/states";
 import { firstLine, inert } from "@shonin/core/text/clean";
 import { plural } from "@shonin/core/text/plural";
@@ -57,7 +57,7 @@ export function Header({ task }: { task: Task }): ReactNode {
           <Ago at={task.createdAt} /> <span className="muted">by {task.createdBy}</span>
         </Fact>
         <Fact name="Cost">
-          {describeCost(task)}{" "}
+          {describeAmount(task)}{" "}
           <span className="muted">
             · {isBudgetEnforced(agent) ? `ceiling $${settings.budgetUsd.toFixed(2)}` : "no ceiling"}{" "}
           </span>
