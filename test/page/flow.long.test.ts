@@ -104,6 +104,22 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     await titleIs("Inbox · shonin");
   });
 
+  test("a gate whose base fails takes another test command, but not a blank one", async () => {
+    const task = await submit(install, [plans(), fixes], { settings: { test: "node check.js && false" } });
+    await page.goto(`/tasks/${task.id}`);
+    await see("The tests already fail on the base commit");
+    await button("Use another test command").click();
+    await field("Test command").fill("");
+    await button("Approve with this command").click();
+    await see("The test command is blank");
+    expect((await task.get()).state).toBe("awaiting_approval");
+
+    await field("Test command").fill("node check.js");
+    await button("Approve with this command").click();
+    await see("✓ verified");
+    expect((await task.get()).verification).toMatchObject({ kind: "server", command: "node check.js" });
+  });
+
   test("the count in the title is live, and a cancel asks first", async () => {
     await page.goto("/");
     await titleIs("Inbox · shonin");

@@ -7,6 +7,7 @@ import { TestNames } from "../parts/names.tsx";
 import { PlanView } from "../parts/plan-view.tsx";
 import { useDecision } from "../use-decision.ts";
 import { IfAllowed } from "./if-allowed.tsx";
+import { OtherTests } from "./other-tests.tsx";
 import { ProseField } from "./prose-field.tsx";
 import { useDraft } from "./use-draft.ts";
 
@@ -16,6 +17,7 @@ export function Gate({ task, plan, isReplacement }: Props): ReactNode {
   const { decide, error } = useDecision(task.id);
   const [note, setNote] = useDraft(`${task.id}/note`);
   const [isWriting, setWriting] = useState(note !== "");
+  const [isChangingTests, setChangingTests] = useState(false);
 
   function sendBack(event: SyntheticEvent): void {
     event.preventDefault();
@@ -42,13 +44,25 @@ export function Gate({ task, plan, isReplacement }: Props): ReactNode {
         <Terms task={task} />
         <div className="inline">
           <IfAllowed task={task} decision="approve">
-            <button
-              type="button"
-              className="button primary"
-              onClick={() => decide(() => client.approve(task.id, { planHash: plan.hash }))}
-            >
-              Approve plan
-            </button>
+            {!isChangingTests && (
+              <button
+                type="button"
+                className="button primary"
+                onClick={() => decide(() => client.approve(task.id, { planHash: plan.hash }))}
+              >
+                Approve plan
+              </button>
+            )}
+            {isBaseAmiss(task) && (
+              <button
+                type="button"
+                className="button"
+                aria-expanded={isChangingTests}
+                onClick={() => setChangingTests(!isChangingTests)}
+              >
+                {isChangingTests ? "Keep the test command" : "Use another test command"}
+              </button>
+            )}
           </IfAllowed>
           <button
             type="button"
@@ -59,6 +73,7 @@ export function Gate({ task, plan, isReplacement }: Props): ReactNode {
             Send back
           </button>
         </div>
+        {isChangingTests && <OtherTests task={task} plan={plan} />}
         {isWriting && (
           <form className="stack" onSubmit={sendBack}>
             <ProseField label="What should change?" value={note} onChange={setNote} takesFocus />
@@ -75,21 +90,25 @@ export function Gate({ task, plan, isReplacement }: Props): ReactNode {
   );
 }
 
-function Terms({ task: { settings, baseline } }: { task: Task }): ReactNode {
+function Terms({ task }: { task: Task }): ReactNode {
+  const { settings, baseline } = task;
   if (settings.test === false)
     return (
       <p className="amber">
         There is no test command, so this task will be self-checked: only the agent will look over its work.
       </p>
     );
-  const isAmiss = baseline?.status === "failing" || baseline?.status === "unable";
   return (
     <div>
       <p>
         The server will check the work with <code>{settings.test}</code>
       </p>
-      {baseline && <p className={isAmiss ? "amber" : "muted"}>{describeBaseline(baseline)}</p>}
+      {baseline && <p className={isBaseAmiss(task) ? "amber" : "muted"}>{describeBaseline(baseline)}</p>}
       <TestNames label="Tests that fail on the base commit" names={baseline?.run?.failedTests} />
     </div>
   );
+}
+
+function isBaseAmiss({ baseline }: Task): boolean {
+  return baseline?.status === "failing" || baseline?.status === "unable";
 }
