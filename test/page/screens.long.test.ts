@@ -126,6 +126,9 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
     ["verified-changes", /test\/compound\.test\.js/],
     ["out-of-memory-tests", /500 MB/],
     ["evidence", /Existing tests were changed/],
+    ["new-task-viewer", /Starting a task needs the member role/],
+    ["stalled", /shonin checkout \w+/],
+    ["planning", /Cost\s+not reported yet/],
     ["budget", /\$2\b/],
   ])("%s shows %s", async (name, text) => {
     const { page } = await visit(screens.find((screen) => screen.name === name));

@@ -16,6 +16,7 @@ export const screens = [
   { name: "inbox-empty", path: "/", before: emptyLists },
   { name: "inbox", path: "/" },
   { name: "new-task", path: "/new" },
+  { name: "new-task-viewer", path: "/new", before: asRole("viewer") },
   { name: "backlog", path: ({ projects }) => `/backlog?project=${projects.tempo}` },
   { name: "backlog-empty", path: ({ projects }) => `/backlog?project=${projects.handbook}` },
   { name: "accounts", path: "/accounts" },

@@ -1,4 +1,6 @@
+import { whyNotRole } from "@shonin/core/people/roles";
 import type { ReactNode } from "react";
+import { useCaller } from "../../api/caller.ts";
 import { useProjects } from "../../api/projects.ts";
 import { useTitle } from "../../shell/title.ts";
 import { Problem } from "../../ui/problem.tsx";
@@ -7,11 +9,21 @@ import { TaskForm } from "./task-form.tsx";
 
 export default function NewTaskScreen(): ReactNode {
   useTitle("New task");
-  const { data: projects, error } = useProjects();
-  const [first] = projects ?? [];
+  const caller = useCaller();
+  const refusal = caller && whyNotRole(caller, "member", "Starting a task");
   return (
     <div className="stack">
       <h1>New task</h1>
+      {refusal ? <p className="callout">{refusal}</p> : <FormOrFirstProject />}
+    </div>
+  );
+}
+
+function FormOrFirstProject(): ReactNode {
+  const { data: projects, error } = useProjects();
+  const [first] = projects ?? [];
+  return (
+    <>
       {!projects && <Problem error={error} />}
       {projects && first && <TaskForm projects={projects} fallback={first} />}
       {projects && !first && (
@@ -20,6 +32,6 @@ export default function NewTaskScreen(): ReactNode {
           <AddProject />
         </>
       )}
-    </div>
+    </>
   );
 }

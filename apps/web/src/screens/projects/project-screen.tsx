@@ -32,9 +32,11 @@ function Details({ project }: { project: Project }): ReactNode {
         <Link className="button" href={`/?project=${project.id}`}>
           See its tasks
         </Link>
-        <Link className="button primary" href={`/new?project=${project.id}`}>
-          Start a task
-        </Link>
+        {!isViewer && (
+          <Link className="button primary" href={`/new?project=${project.id}`}>
+            Start a task
+          </Link>
+        )}
       </div>
       {isViewer ? <OwnSettings project={project} /> : <ResolvedSettings project={project} />}
     </div>

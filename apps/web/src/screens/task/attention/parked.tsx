@@ -47,6 +47,11 @@ export function Parked({ task, parked }: { task: Task; parked: Park }): ReactNod
             <Command text={`shonin attach ${task.id}`} label="Copy to take over" />
           </div>
         )}
+        {parked.reason === "stalled" && task.commit && (
+          <div className="inline">
+            <Command text={`shonin checkout ${task.id}`} label="Copy to fetch the work" />
+          </div>
+        )}
       </div>
     </section>
   );
