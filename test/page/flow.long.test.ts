@@ -61,6 +61,7 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
       [{ text: "Should minutes change too?" }],
       [write("src/duration.js", duration().replace("s: 1000", "s: 500")), done()],
       [halves("45_000"), done()],
+      [hang],
     ]);
     await page.goto("/");
     await follow("Projects");
@@ -102,6 +103,15 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     });
     await follow("Inbox");
     await titleIs("Inbox · shonin");
+
+    const row = page.locator(`a[href*="${task.id}"]`);
+    await row.getByText("✓ verified").waitFor();
+    await install.client.reply(task.id, { text: "Document it." });
+    await row.getByText("✓ verified").waitFor({ state: "detached" });
+    await row.click();
+    await button("Cancel task").waitFor();
+    expect(await page.locator("body").innerText()).not.toMatch(/\bverified\b/i);
+    await install.client.cancel(task.id);
   });
 
   test("a gate whose base fails takes another test command, but not a blank one", async () => {
@@ -153,6 +163,22 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     }
     expect(await page.evaluate(() => window.ran)).toBeUndefined();
     expect(requests.filter((url) => url.endsWith(".png"))).toEqual([]);
+  });
+
+  test("escape codes and reordering marks in a title, a plan and a log are spelt out", async () => {
+    const [codes, spelt] = ["\x1bc\u202e", "\\x1bc\\u{202e}"];
+    const model = script(install, [plans(`Plan ${codes}`)]);
+    const task = await submit(install, [], { prompt: `Title ${codes}\n${model.prompt}` });
+    await task.settled();
+    await page.goto("/");
+    const row = page.locator(`a[href*="${task.id}"]`);
+    expect(await row.innerText()).toContain(`Title ${spelt}`);
+    await row.click();
+    await page.getByRole("heading", { name: `Title ${spelt}` }).waitFor();
+    await page.getByRole("region", { name: "Plan to approve" }).getByText(`Plan ${spelt}`).waitFor();
+    await expect.poll(() => page.title()).toContain(`Title ${spelt}`);
+    await openTab("Transcript");
+    await page.getByRole("tabpanel").getByText(`Plan ${spelt}`).first().waitFor();
   });
 
   test("two projects with one name stay apart", async () => {

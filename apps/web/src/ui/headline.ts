@@ -1,7 +1,6 @@
-const maxLength = 200;
+import { firstLine, inert } from "@shonin/core/text/clean";
 
-/** The first line that says something. */
-export function headline(text: string): string {
-  const [line = ""] = text.trimStart().split("\n", 1);
-  return line.length > maxLength ? `${line.slice(0, maxLength)}…` : line.trimEnd();
+/** The first line that says something, safe to show. */
+export function headline(text: string, maxLength: number = 200): string {
+  return inert(firstLine(text, maxLength));
 }

@@ -1,5 +1,6 @@
 import type { BacklogItem, StartBacklog } from "@shonin/core/api/backlog";
 import { isFree } from "@shonin/core/backlog/choose";
+import { inert } from "@shonin/core/text/clean";
 import { useMutation } from "@tanstack/react-query";
 import { Square, SquareCheck } from "lucide-react";
 import type { ReactNode } from "react";
@@ -26,7 +27,7 @@ export function BacklogFile({ project, file, items, onChange }: Props): ReactNod
   return (
     <section className="labelled" aria-busy={isPending}>
       <div className={styles.top}>
-        <h2>{file}</h2>
+        <h2>{inert(file)}</h2>
         <span className="muted" role="status">
           {isPending
             ? "Starting…"
@@ -66,9 +67,9 @@ function ItemText({ item: { text, line, headings, status, task } }: { item: Back
       <Icon className="muted" size={16} role="img" aria-label={status === "done" ? "Ticked" : "Not ticked"} />
       <div>
         <p dir="auto" className={status === "done" ? "muted" : undefined}>
-          {task ? <Link href={`/tasks/${task.id}`}>{text}</Link> : text}
+          {task ? <Link href={`/tasks/${task.id}`}>{inert(text)}</Link> : inert(text)}
         </p>
-        <p className="muted">{[`Line ${line}`, ...headings.slice(-2)].join(" · ")}</p>
+        <p className="muted">{inert([`Line ${line}`, ...headings.slice(-2)].join(" · "))}</p>
       </div>
       {task && <TaskBadge task={task} />}
       {status === "self_checked" && <span className="badge">Self-checked</span>}

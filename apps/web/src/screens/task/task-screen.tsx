@@ -1,8 +1,8 @@
-import { firstLine } from "@shonin/core/text/clean";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useTask } from "../../api/task.ts";
 import { useTitle } from "../../shell/title.ts";
+import { headline } from "../../ui/headline.ts";
 import { Problem } from "../../ui/problem.tsx";
 import { Attention } from "./attention/attention.tsx";
 import { Header } from "./header/header.tsx";
@@ -14,7 +14,7 @@ export default function TaskScreen({ id }: { id: string }): ReactNode {
   const found = useTask(id);
   // `id` may be a prefix, and the live feed knows a task only by its full id.
   const task = useTask(found.data?.id ?? id).data ?? found.data;
-  useTitle(task ? firstLine(task.prompt, 60) : "Task");
+  useTitle(task ? headline(task.prompt, 60) : "Task");
 
   if (task) {
     return (

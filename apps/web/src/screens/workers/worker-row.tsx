@@ -1,5 +1,6 @@
 import type { WorkerStatus } from "@shonin/core/api/workers";
 import { describeBackend } from "@shonin/core/run/workers";
+import { inert } from "@shonin/core/text/clean";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { Ago } from "../../ui/time.tsx";
@@ -33,7 +34,7 @@ export function WorkerRow({ worker }: { worker: WorkerStatus }): ReactNode {
             <li key={`${task} ${step}`}>
               <span className="muted">{step}</span>
               <Link className="truncated" href={`/tasks/${task}`}>
-                {title}
+                {inert(title)}
               </Link>
             </li>
           ))}

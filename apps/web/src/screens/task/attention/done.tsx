@@ -1,4 +1,5 @@
 import type { Task } from "@shonin/core/api/task";
+import { inert } from "@shonin/core/text/clean";
 import { describeVerdict } from "@shonin/core/verification/verdict";
 import { type ReactNode, useState } from "react";
 import { client } from "../../../api/client.ts";
@@ -20,14 +21,14 @@ export function Done({ task }: { task: Task }): ReactNode {
       <div className="stack padded">
         <h2 className="verdict">
           <span aria-hidden="true">{mark}</span>
-          <span>{withCode(sentence)}</span>
+          <span>{withCode(inert(sentence))}</span>
         </h2>
         {notes.length > 0 && (
           <ul className="notes">
             {notes.map((note, index) => (
               <li key={index} className={note.tone === "caution" ? "amber" : undefined}>
                 {note.tone === "caution" && <strong>Caution: </strong>}
-                {note.text}
+                {inert(note.text)}
               </li>
             ))}
           </ul>

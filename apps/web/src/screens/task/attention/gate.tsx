@@ -1,4 +1,5 @@
 import type { Plan, Task } from "@shonin/core/api/task";
+import { inert } from "@shonin/core/text/clean";
 import { describeBaseline } from "@shonin/core/verification/verdict";
 import { type ReactNode, type SyntheticEvent, useState } from "react";
 import { client } from "../../../api/client.ts";
@@ -101,7 +102,7 @@ function Terms({ task }: { task: Task }): ReactNode {
   return (
     <div>
       <p>
-        The server will check the work with <code>{settings.test}</code>
+        The server will check the work with <code>{inert(settings.test)}</code>
       </p>
       {baseline && <p className={isBaseAmiss(task) ? "amber" : "muted"}>{describeBaseline(baseline)}</p>}
       <TestNames label="Tests that fail on the base commit" names={baseline?.run?.failedTests} />

@@ -45,7 +45,7 @@ export function Header({ task }: { task: Task }): ReactNode {
         {task.backlog && (
           <Fact name="Backlog">
             <code>{inert(task.backlog.file)}</code>{" "}
-            <span className="muted">{firstLine(task.backlog.text, 40)}</span>
+            <span className="muted">{inert(firstLine(task.backlog.text, 40))}</span>
           </Fact>
         )}
         <Fact name="Agent">

@@ -1,6 +1,7 @@
 import type { TestRun } from "@shonin/core/api/test-run";
 import { formatSize } from "@shonin/core/project/units";
 import { describeContainment } from "@shonin/core/run/containment";
+import { inert } from "@shonin/core/text/clean";
 import { describeCounts } from "@shonin/core/verification/verdict";
 import { type ReactNode, useState } from "react";
 import { Meter } from "../parts/meter.tsx";
@@ -23,10 +24,10 @@ export function Run({ run, name, output, isLatest = false, isVerdict = false }: 
         </span>
         <span>{describeCounts(run.counts)}</span>
         <span className="muted">
-          <code>{run.command}</code> on <code>{run.commit.slice(0, 7)}</code>
+          <code>{inert(run.command)}</code> on <code>{run.commit.slice(0, 7)}</code>
         </span>
       </div>
-      <p>{run.summary}</p>
+      <p>{inert(run.summary)}</p>
       <TestNames label="Failing tests" names={run.failedTests} />
       <div className="inline muted measures">
         <span className="inline">
