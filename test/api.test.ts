@@ -61,6 +61,10 @@ test("every route refuses a foreign Host or Origin, a missing or wrong token, an
   );
   expect(routes.length).toBeGreaterThan(18);
 
+  // The page's routes are not in the document.
+  const [asset] = /\/assets\/[^"]+/.exec((await call("GET", "/")).body);
+  for (const path of ["/", "/tasks/a", "/icon.svg", asset]) routes.push(["GET", path]);
+
   for (const [method, path] of routes) {
     const status = async (headers, body) =>
       `${method} ${path} ${(await call(method, path, { headers, body })).status}`;

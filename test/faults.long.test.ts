@@ -45,6 +45,14 @@ describe.concurrent("the agent's troubles", () => {
     const { prompt } = await task.turn(2);
     for (const known of ["The plan, in full.", "+exports.sum = (a, b) => a * b", "sum gave 6"])
       expect(prompt).toContain(known);
+    expect(new Set((await task.events("agent_started")).map((event) => event.conversation)).size).toBe(2);
+  });
+
+  test("finished work without the sentinel is a question, and the agent is not asked again", async () => {
+    const text = "The work is complete, and all tests pass.";
+    const task = await submit(install, [plans(), [write("sum.js", sum.fixed), { text }]]);
+    expect(await task.run()).toMatchObject({ parked: { reason: "question", message: text }, testRuns: [] });
+    expect(task.requests.map(({ turn }) => turn)).toEqual([0, 1, 1]);
   });
 
   test("a rate limit is a wait that costs no attempt, a person can end it, and prose about one is nothing", async () => {
@@ -153,10 +161,12 @@ describe.concurrent("the tests' troubles", () => {
     const flood = `process.stdout.write(Buffer.from([0x3c, 0, 0xff, 0xe2, 0x80, 0xa8, 0x3e]));
       process.stdout.write("承".repeat(14e6) + "\\nnot ok 1 - the last words\\n");
       process.exitCode = require("./sum.js").sum(2, 3) === 5 ? 0 : 1;`;
-    const task = await submit(install, [plans(), writes(sum.stillBroken(1)), [{ text: "Why?" }]], {
+    const task = await submit(install, [plans(), writes(sum.stillBroken(1)), [{ text: "Why\0\ud800?" }]], {
       files: { ...sumProject, "check.js": flood },
     });
-    expect((await task.run()).parked.reason).toBe("question");
+    const question = "Why\ufffd\ufffd?";
+    expect((await task.run()).parked).toEqual({ reason: "question", message: question });
+    expect((await task.events("agent_text")).at(-1).text).toBe(question);
 
     const log = await (await install.client.log(task.id)).text();
     expect(Buffer.byteLength(log)).toBeLessThan(33 * 2 ** 20);
@@ -223,12 +233,15 @@ describe.concurrent("what steps are given", () => {
     expect(repo.git("diff", "--name-only", "main", finished.branch)).toBe("sum.js");
   });
 
-  test("escape codes in a plan are shown inert", async () => {
-    const task = await submit(install, [plans("Delete the backups.\r\x1b[2KTidy up.")]);
+  test("escape codes in a plan or a command's output are shown inert", async () => {
+    const task = await submit(install, [plans("Delete the backups.\r\x1b[2KTidy up.")], {
+      settings: { setup: "printf 'Fetched %s\\033[1A\\033c\\n' it" },
+    });
     await task.settled();
     for (const command of ["show", "watch", "logs"]) {
       const { all } = await install.cli([command, task.id]);
       expect(all).toContain("Delete the backups.");
+      if (command === "logs") expect(all).toContain("Fetched it");
       expect(all).not.toContain("\x1b");
     }
   });

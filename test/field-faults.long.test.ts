@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -8,22 +8,22 @@ import { startCluster } from "./support/cluster.ts";
 import { shoninBin, startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
 import { canIsolate, needs } from "./support/needs.ts";
-import { handleOn, repoIn, submit } from "./support/scenario.ts";
+import { handleOn, processesWith, repoIn, submit } from "./support/scenario.ts";
 import { openTerminal } from "./support/terminal.ts";
 
 /** In the command line of this file's agents, and of nothing else. */
 const marker = randomUUID();
 const heartbeatMs = 300;
 
+function standIn({ home }) {
+  const SHONIN_CLAUDE_BIN = join(home, "..", marker);
+  symlinkSync(fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url)), SHONIN_CLAUDE_BIN);
+  return { SHONIN_CLAUDE_BIN, SHONIN_HEARTBEAT: `${heartbeatMs}ms` };
+}
+
 let install;
 beforeAll(async () => {
-  install = await startInstall({
-    env: ({ home }) => {
-      const SHONIN_CLAUDE_BIN = join(home, "..", marker);
-      symlinkSync(fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url)), SHONIN_CLAUDE_BIN);
-      return { SHONIN_CLAUDE_BIN, SHONIN_HEARTBEAT: `${heartbeatMs}ms` };
-    },
-  });
+  install = await startInstall({ env: standIn });
 });
 afterAll(() => install.stop());
 
@@ -61,6 +61,44 @@ test("a run from a subfolder works, and says that an uncommitted shonin.toml is 
   expect(all).toContain("shonin.toml is not committed as it stands, so it is not in force");
   expect(all).toContain("echo committed");
   expect(all).not.toContain("echo edited");
+});
+
+test("a shonin.toml that was never committed is not in force either", async () => {
+  const repo = repoIn(install, { "a.txt": "a" });
+  repo.write({ "shonin.toml": 'test = "echo written"\n' });
+  const { all } = await install.cli(["run", "Change it"], { cwd: repo.path });
+  expect(all).toContain("shonin.toml is not committed as it stands, so it is not in force");
+  expect(all).not.toContain("echo written");
+});
+
+test("after a request for more, no view claims a verdict until the new commit is tested", async () => {
+  const gate = join(install.folder, randomUUID());
+  const task = await taskWith("echo line >> changed", {
+    test: `test "$(wc -l < changed)" -eq 1 || { echo held; until test -e ${gate}; do sleep 0.05; done; }`,
+    baseline: false,
+  });
+  const views = {
+    show: async () => (await install.cli(["show", task.id])).stdout,
+    list: async () => (await install.cli(["list", "--project", task.project])).stdout,
+    receipt: () => install.client.receiptMarkdown(task.id),
+  };
+  async function claims() {
+    const shown = await Promise.all(Object.values(views).map((view) => view()));
+    return Object.keys(views).filter((_, index) => /\bverified\b/i.test(shown[index]));
+  }
+  const first = await task.run();
+  expect(await claims()).toEqual(Object.keys(views));
+
+  await install.client.reply(task.id, { text: "One more line" });
+  await task.printed("held");
+  expect(await claims()).toEqual([]);
+  for (const answer of [await task.get(), await install.client.receipt(task.id)])
+    expect(answer).toMatchObject({ state: "verifying", verification: null, branch: null });
+
+  writeFileSync(gate, "");
+  const second = await task.settled();
+  expect(second.verification.commit).toBe(second.commit);
+  expect(second.commit).not.toBe(first.commit);
 });
 
 test("a port that a test's leftover server held is free for the next run", async () => {
@@ -130,6 +168,50 @@ test.skipIf(!(canIsolate() && needs("pkill")))(
     expect((await task.run()).parked).toMatchObject({ reason: "agent_error" });
     expect(await beside.finish()).toMatchObject({ state: "done", attempts: 1 });
     expect(await beside.events("agent_started")).toHaveLength(2);
+  },
+);
+
+test("an agent that runs out of memory leaves the agent beside it at work", async () => {
+  const beside = await heldTask();
+  const hog = "globalThis.held = Buffer.alloc(400 * 2 ** 20, 1); setTimeout(() => {}, 30000)";
+  const task = await taskWith(`node -e '${hog}'`, { memory: "200M", baseline: false });
+  // Under systemd the agent outlives its child, and reports the kill.
+  expect((await task.run()).parked.message).toMatch(/200 MB|SIGKILL|exit code 137/);
+  expect(await beside.finish()).toMatchObject({ state: "done", attempts: 1 });
+  expect(await beside.events("agent_started")).toHaveLength(2);
+});
+
+test.skipIf(process.platform !== "linux")(
+  "with no PID namespace, a killed daemon's agent is replaced and not joined, and a killed agent parks",
+  async ({ onTestFinished }) => {
+    const bare = await startInstall({
+      env: ({ home }) => {
+        const bin = join(home, "bin");
+        mkdirSync(bin);
+        writeFileSync(join(bin, "bwrap"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+        return { ...standIn({ home }), PATH: `${bin}:${process.env.PATH}` };
+      },
+    });
+    onTestFinished(() => bare.stop());
+    expect((await bare.client.status()).containment.isIsolated).toBe(false);
+    const task = await submit(bare, [], { files: { ".stand-in.sh": 'echo "agent $PPID"; sleep 120' } });
+    const agent = (index) =>
+      eventually(async () => {
+        const said = (await task.events("agent_text")).filter(({ text }) => text.startsWith("agent "));
+        return said[index].text.split(" ")[1];
+      });
+    await task.approve();
+    const first = await agent(0);
+
+    await bare.kill("SIGKILL");
+    expect(processesWith(marker)).toContain(first);
+    await bare.start();
+    const second = await agent(1);
+    expect(processesWith(marker)).not.toContain(first);
+
+    expect(processesWith(marker)).toContain(second);
+    process.kill(Number(second), "SIGKILL");
+    expect((await task.settled()).parked.reason).toBe("agent_error");
   },
 );
 

@@ -36,7 +36,7 @@ describe.concurrent("a task, from prompt to branch", () => {
 
     const started = await install.cli(["run", prompt], { cwd: repo.path });
     expect(started.exitCode, started.all).toBe(4);
-    for (const shown of ["npm test", "ANTHROPIC_API_KEY", "Use a plus.", "uncommitted"])
+    for (const shown of ["npm test", "ANTHROPIC_API_KEY", "Use a plus.", "starts from the last commit"])
       expect(started.all).toContain(shown);
     const [, id] = /shonin approve (\w+)/.exec(started.all);
     expect((await install.cli(["approve", id])).exitCode).toBe(0);
@@ -78,7 +78,12 @@ describe.concurrent("a task, from prompt to branch", () => {
       409,
       "implementing",
     ]);
+    expect(await task.get()).toMatchObject({
+      state: expect.stringMatching(/^(implementing|verifying|done)$/),
+      approval: { hash: second.hash },
+    });
     expect((await task.settled()).state).toBe("done");
+    expect((await task.events("step_started")).filter(({ step }) => step === "implement")).toHaveLength(1);
     expect(await task.events("plan_approved")).toMatchObject([{ hash: second.hash, by: "admin" }]);
   });
 

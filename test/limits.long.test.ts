@@ -115,6 +115,21 @@ describe("an agent's output", () => {
   });
 });
 
+describe("a test's output", () => {
+  test("may be one line that is larger than the daemon's heap", async () => {
+    const task = await taskWith("", { test: `${letters(400 * MiB)}; echo end` });
+    expect(await task.run()).toMatchObject({ state: "done", testRuns: [{ outcome: "passed" }] });
+    const log = await (await install.client.log(task.id)).text();
+    expect(log.length).toBeLessThan(33 * MiB);
+    expect(["of output cut", "end\\n"].filter((part) => !log.includes(part))).toEqual([]);
+  });
+
+  test("may have no end, and the run times out", async () => {
+    const task = await taskWith("", { test: "yes", testTimeout: "1s", maxAttempts: 1 });
+    expect(await task.run()).toMatchObject({ state: "needs_human", testRuns: [{ outcome: "timed_out" }] });
+  });
+});
+
 test("a snapshot over 100 MiB parks the task, and names the file", async () => {
   const task = await taskWith(`head -c ${110 * MiB} /dev/urandom > noise`);
   expect((await task.run()).parked.message).toMatch(/100 MiB.*noise \(110 MiB\)/s);

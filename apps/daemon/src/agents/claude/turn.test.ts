@@ -47,6 +47,17 @@ describe("the ending", () => {
     expect((await take()).finalMessage).toBe("Done.");
   });
 
+  test("a usage limit is a failure with its reset, though its subtype is success", async () => {
+    const { take } = await setUpStandIn(`
+      say({ type: "rate_limit_event", rate_limit_info: { status: "rejected", resetsAt: 4102444800 } });
+      say({ type: "result", subtype: "success", is_error: true, api_error_status: 429, result: "Later." });`);
+    expect((await take()).failure).toEqual({
+      kind: "rate_limit",
+      until: "2100-01-01T00:00:00.000Z",
+      message: "Later.",
+    });
+  });
+
   test("a silent CLI is reaped", async () => {
     const { take } = await setUpStandIn("linger();", { patience: { idleMs: 100 } });
     expect((await take()).failure).toEqual({
