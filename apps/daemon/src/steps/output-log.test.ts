@@ -6,7 +6,11 @@ function collect(maxBytes) {
   const batches = [];
   return {
     batches,
-    log: createOutputLog(async (batch) => void batches.push(batch), createRedactor([]), maxBytes),
+    log: createOutputLog(
+      async (lines) => void batches.push(lines.map((line) => JSON.parse(line))),
+      createRedactor([]),
+      maxBytes,
+    ),
   };
 }
 

@@ -3,9 +3,8 @@ import type { Output } from "@shonin/core/api/events";
 import { formatSize } from "@shonin/core/project/units";
 import { cutMiddle } from "@shonin/core/text/cut";
 import type { Redactor } from "@shonin/core/text/redact";
+import { toWellFormedLine } from "../store/event-line.ts";
 import { headAndTail } from "./head-and-tail.ts";
-
-export type TimedOutput = Output & { at: string };
 
 export type OutputLog = {
   /** Resolves at once, unless the store has fallen behind. Never rejects. */
@@ -16,22 +15,22 @@ export type OutputLog = {
 };
 
 const MiB = 2 ** 20;
-/** Room for the `seq`, `taskId` and `at` that the store adds. */
-const stampBytes = 100;
+/** Room for the `seq` and `taskId` that the store adds. */
+const stampBytes = 68;
 const maxEventBytes = 64 * 1024 - stampBytes;
 /** A batch is copied several times on its way into the database. */
 const maxPendingBytes = MiB / 4;
 const names = new Set(["type", "phase", "folder"]);
 let clock = { ms: 0, at: "" };
 
-/** One step's output, in batches that grow while the store is busy. `store` must not reject. */
+/** One step's output as lines of JSON, in batches that grow while the store is busy. `store` must not reject. */
 export function createOutputLog(
-  store: (batch: TimedOutput[]) => Promise<void>,
+  store: (lines: string[]) => Promise<void>,
   redactor: Redactor,
   maxBytes = 32 * MiB,
 ): OutputLog {
-  const bounds = headAndTail<TimedOutput>(maxBytes * 0.96, maxBytes * 0.03);
-  let pending: TimedOutput[] = [];
+  const bounds = headAndTail<string>(maxBytes * 0.96, maxBytes * 0.03);
+  let pending: string[] = [];
   let pendingBytes = 0;
   let writing: Promise<void> | null = null;
   let isFull = false;
@@ -55,17 +54,16 @@ export function createOutputLog(
     writing = null;
   }
 
-  function enqueue(output: TimedOutput, bytes = 0): void {
-    pending.push(output);
+  function enqueue(line: string, bytes = 0): void {
+    pending.push(line);
     pendingBytes += bytes;
     writing ??= writeAll();
   }
 
   return {
     async emit(given) {
-      const { output, bytes } = fit(masked(given));
-      const item = timed(output);
-      if (bounds.admit(item, bytes + stampBytes)) enqueue(item, bytes);
+      const { line, bytes } = fit(masked(given));
+      if (bounds.admit(line, bytes + stampBytes)) enqueue(line, bytes);
       else if (!isFull) {
         isFull = true;
         enqueue(
@@ -89,11 +87,12 @@ export function createOutputLog(
 }
 
 /** JSON can be six times the size of its text, so the cut is found by trying. */
-function fit(whole: Output): { output: Output; bytes: number } {
+function fit(whole: Output): { line: string; bytes: number } {
   let output = whole;
   for (let limit = maxEventBytes - 1024; ; limit = Math.floor(limit / 2)) {
-    const bytes = Buffer.byteLength(JSON.stringify(output).replace(/[\u0085\u2028\u2029]/g, "escape"));
-    if (bytes <= maxEventBytes) return { output, bytes };
+    const line = timed(output);
+    const bytes = Buffer.byteLength(line);
+    if (bytes <= maxEventBytes) return { line, bytes };
     output = mapText(whole, (text) => cutMiddle(text, limit));
   }
 }
@@ -108,13 +107,13 @@ function mapText(output: Output, change: (text: string) => string): Output {
   return Object.fromEntries(fields);
 }
 
-function notice(text: string): TimedOutput {
+function notice(text: string): string {
   return timed({ type: "notice", text });
 }
 
-function timed(output: Output): TimedOutput {
+function timed(output: Output): string {
   // Formatting a date is slow, and a burst brings hundreds of lines in each millisecond.
   const ms = Date.now();
   if (ms !== clock.ms) clock = { ms, at: new Date(ms).toISOString() };
-  return { ...output, at: clock.at };
+  return `${toWellFormedLine(output).slice(0, -1)},"at":"${clock.at}"}`;
 }

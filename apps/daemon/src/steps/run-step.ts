@@ -17,7 +17,7 @@ import { deliver } from "./deliver.ts";
 import { environmentOf } from "./environment.ts";
 import { implement, selfCheck } from "./implement.ts";
 import type { Lease } from "./lease.ts";
-import { createOutputLog, type TimedOutput } from "./output-log.ts";
+import { createOutputLog } from "./output-log.ts";
 import { plan } from "./plan.ts";
 import { openSite } from "./site.ts";
 import { verify } from "./verify.ts";
@@ -42,9 +42,9 @@ export async function runStep(
   let task = claimed;
   const root = join(bench.folders, task.id);
   const { env, redactor } = await write(() => environmentOf(services, task, root));
-  const store = (batch: TimedOutput[]): Promise<void> => {
+  const store = (lines: string[]): Promise<void> => {
     const tried: Tried = {};
-    return write(() => appendOutput(db, task.id, token, batch, tried)).catch(() => {});
+    return write(() => appendOutput(db, task.id, token, lines, tried)).catch(() => {});
   };
   const output = createOutputLog(store, redactor);
 

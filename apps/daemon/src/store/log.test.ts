@@ -2,6 +2,7 @@ import { between } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../database/database.ts";
 import { temporaryFolder } from "../database/testing/open.ts";
+import { toLine } from "./event-line.ts";
 import { appendOutput, readTaskLog } from "./log.ts";
 import { events, projects, tasks } from "./schema.ts";
 
@@ -16,7 +17,7 @@ async function withLeasedTask() {
 
 test("a batch of output that is tried again is stored once, whether or not its first try landed", async () => {
   const db = await withLeasedTask();
-  const say = (to, text, tried) => appendOutput(to, "t", 1, [{ type: "agent_text", text, at: "now" }], tried);
+  const say = (to, text, tried) => appendOutput(to, "t", 1, [toLine({ type: "agent_text", text })], tried);
 
   const landed = {};
   await say(db, "one", landed);
@@ -38,8 +39,8 @@ test("a log is read in stretches, across a gap that is longer than one", async (
     type: "agent_text",
     text: `a\n${index + 1}`,
   }));
-  await expect(appendOutput(db, "t", 2, outputs)).rejects.toThrow("no longer holds");
-  await appendOutput(db, "t", 1, outputs);
+  await expect(appendOutput(db, "t", 2, outputs.map(toLine))).rejects.toThrow("no longer holds");
+  await appendOutput(db, "t", 1, outputs.map(toLine));
   await db.delete(events).where(between(events.seq, 3, 600));
 
   const read = [];

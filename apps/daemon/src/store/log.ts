@@ -1,10 +1,10 @@
-import type { LifecycleEvent, Output, PrunedFrame } from "@shonin/core/api/events";
+import type { LifecycleEvent, PrunedFrame } from "@shonin/core/api/events";
 import { Refusal } from "@shonin/core/task/commands";
 import type { State } from "@shonin/core/task/states";
-import { wellFormed } from "@shonin/core/text/clean";
 import { and, asc, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
+import { toLine } from "./event-line.ts";
 import { announcement } from "./news.ts";
 import { counters, events, tasks } from "./schema.ts";
 
@@ -35,20 +35,21 @@ export async function appendLifecycle(tx: Tx, taskId: string, added: LifecycleEv
 export type Tried = { first?: StoredEvent };
 
 /**
- * Refused unless `token` still holds the task's lease. A commit can land and its answer be lost, so all tries
- * of one batch share `tried`, and store it once.
+ * Each line is an output's JSON, still without its `seq` and `taskId`. Refused unless `token` holds the task's
+ * lease. A commit can land and its answer be lost, so all tries of one batch share `tried`, and store it once.
  */
 export function appendOutput(
   db: Db,
   taskId: string,
   token: number,
-  outputs: (Output & { at: string })[],
+  lines: string[],
   tried: Tried = {},
 ): Promise<void> {
   return db.transaction(async (tx) => {
     if (tried.first && (await hasLanded(tx, taskId, tried.first))) return;
     // Each line lacks its start, which holds the seq that only the database knows.
-    const rests = outputs.map((output) => toWellFormedLine({ taskId, ...output }).slice(1));
+    const owner = `"taskId":${JSON.stringify(taskId)},`;
+    const rests = lines.map((line) => owner + line.slice(1));
     const held = tx.$with("held", { before: sql<number>`before`.as("before") }).as(sql`
       update ${tasks} set last_seq = last_seq + ${rests.length}
       where id = ${taskId} and lease_token = ${token}
@@ -136,18 +137,4 @@ export async function readLifecycleEvents(db: Db, after: number): Promise<Stored
 export async function lastPosition(db: Db): Promise<number> {
   const [counter] = await db.select().from(counters).where(eq(counters.name, "lifecycle"));
   return counter?.value ?? 0;
-}
-
-/** Walking an event costs more than searching its JSON for a NUL or a lone surrogate. */
-function toWellFormedLine(event: object): string {
-  const line = toLine(event);
-  return /\\u(0000|d[89a-f])/.test(line) ? toLine(wellFormed(event)) : line;
-}
-
-/** Some readers of JSON Lines also split on these three characters, which JSON lets stand. */
-function toLine(event: object): string {
-  return JSON.stringify(event).replace(
-    /[\u0085\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 }
