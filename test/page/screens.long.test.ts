@@ -128,7 +128,7 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
     ["evidence", /Existing tests were changed/],
     ["new-task-viewer", /Starting a task needs the member role/],
     ["stalled", /shonin checkout \w+/],
-    ["planning", /Cost\s+not reported yet/],
+    ["queued", /Cost\s+not reported yet/],
     ["budget", /\$2\b/],
   ])("%s shows %s", async (name, text) => {
     const { page } = await visit(screens.find((screen) => screen.name === name));

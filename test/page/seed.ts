@@ -11,7 +11,13 @@ import { stories } from "./stories.ts";
 /** A daemon with a task in every state, and the screens that show them. The caller stops `install`. */
 export async function seed() {
   // As many slots as there are held steps, so that one more task stays queued.
-  const install = await startInstall({ args: ["--concurrency", "3", "--memory", "64G"] });
+  const args = ["--concurrency", "3", "--memory", "64G"];
+  // `claude` gives up on a silent model after five minutes, and a held step must outlast every visit.
+  const hour = "3600000";
+  const install = await startInstall({
+    args,
+    env: { CLAUDE_STREAM_IDLE_TIMEOUT_MS: hour, API_TIMEOUT_MS: hour },
+  });
   try {
     // One story has a kill command for the guard to deny. It may be tried only in a PID namespace.
     expect(canIsolate() && (await install.client.status()).containment.isIsolated).toBe(true);

@@ -171,7 +171,7 @@ export const stories = {
   },
   verifying: {
     prompt: "Add days and weeks",
-    settings: { test: "node --test && sleep 590", baseline: false },
+    settings: { test: "node --test && sleep 3000", testTimeout: "1h", baseline: false },
     turns: [
       shortPlan("Add `d` and `w` to the table of units."),
       [write(source, duration({ units: "\n  d: 86_400_000,\n  w: 604_800_000," })), thought(done())],

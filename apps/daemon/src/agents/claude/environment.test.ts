@@ -7,6 +7,7 @@ test("the daemon's account reaches the agent, and nothing else of its environmen
     CLAUDE_CONFIG_DIR: "/config",
     CLAUDE_CODE_OAUTH_TOKEN: "token",
     CLAUDE_CODE_MAX_RETRIES: "0",
+    CLAUDE_STREAM_IDLE_TIMEOUT_MS: "600000",
     DISABLE_TELEMETRY: "1",
   };
   const nesting = {
