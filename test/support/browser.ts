@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { disableFeatures } from "@shonin/host/browser/features";
 import { chromium } from "playwright-core";
 import { findProgram } from "./needs.ts";
 
@@ -12,7 +13,12 @@ export function launchBrowser() {
   const executablePath = findProgram("chromium");
   if (!executablePath) throw new Error("Expected `chromium` on the PATH. On Debian: apt install chromium");
   // Chromium's own sandbox refuses to start under root.
-  return chromium.launch({ executablePath, chromiumSandbox: false, env: { PATH: process.env.PATH } });
+  return chromium.launch({
+    executablePath,
+    args: [disableFeatures],
+    chromiumSandbox: false,
+    env: { PATH: process.env.PATH },
+  });
 }
 
 /** A page with cookies of its own, under the daemon's CSP. `errors` gathers what its console complains of. */

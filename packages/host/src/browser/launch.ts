@@ -2,6 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
+import { disableFeatures } from "./features.ts";
 import { findBrowser } from "./find.ts";
 
 /** How a request fails when it was for another origin. */
@@ -13,7 +14,7 @@ export async function withBrowser<T>(only: URL[] | null, use: (browser: Browser)
   // Chromium puts a socket in its temporary folder, and a socket's path holds about 100 bytes.
   const scratch = await mkdtemp(join(tmpdir().length > 36 ? "/tmp" : tmpdir(), "shonin-browser-"));
   try {
-    const browser = await launch(program, scratch, only ? confineTo(only) : []);
+    const browser = await launch(program, scratch, [disableFeatures, ...(only ? confineTo(only) : [])]);
     try {
       return await use(browser);
     } finally {
