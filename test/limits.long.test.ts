@@ -125,7 +125,7 @@ describe("a test's output", () => {
   });
 
   test("may have no end, and the run times out", async () => {
-    const task = await taskWith("", { test: "yes", testTimeout: "1s", maxAttempts: 1 });
+    const task = await taskWith("", { test: `yes ${"y".repeat(80)}`, testTimeout: "1s", maxAttempts: 1 });
     expect(await task.run()).toMatchObject({ state: "needs_human", testRuns: [{ outcome: "timed_out" }] });
   });
 });

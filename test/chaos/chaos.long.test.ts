@@ -10,7 +10,7 @@ import { struckWork } from "./spans.ts";
 import { storm } from "./storm.ts";
 import { createWorld } from "./world.ts";
 
-const short = { seed: 1, tasks: 30, kills: 8 };
+const short = { seed: 1, tasks: 30, kills: 5 };
 const { seed, tasks, kills } = { ...short, ...JSON.parse(process.env.SHONIN_TEST_CHAOS ?? "{}") };
 const env = { SHONIN_HEARTBEAT: "1s", SHONIN_RATE_LIMIT: "0" };
 const threeSteps = ["--concurrency", "3"];

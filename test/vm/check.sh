@@ -21,7 +21,8 @@ conformance() {
 
 fallback() {
   bundle packages/host/src/run/testing/standalone.ts
-  VM_MEMORY_CONTROLLER=off boot "node standalone.mjs watchdog"
+  # The watchdog's other cases do not depend on the controller, and run at full speed in `npm test`.
+  VM_MEMORY_CONTROLLER=off boot "node standalone.mjs watchdog --memory"
   grep -q "has no memory controller" "$job.log" || fail "Expected the runner to name the missing memory controller."
 }
 

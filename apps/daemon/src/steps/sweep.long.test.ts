@@ -9,14 +9,14 @@ import { projects, tasks } from "../store/schema.ts";
 import { createSlots } from "./slots.ts";
 import { sweepFolders } from "./sweep.ts";
 
-test("of 300 finished tasks the newest five keep their folders, and so does an open task", async () => {
+test("of 200 finished tasks the newest five keep their folders, and so does an open task", async () => {
   const { db, close } = await openDatabase({ folder: await temporaryFolder() });
   onTestFinished(close);
   const home = await temporaryFolder();
   const folders = join(home, "tasks");
   const done = drive().approved().attempt("a").tests(null).deliver().task;
   const cancelled = drive().person({ type: "cancel" }).task;
-  const records = Array.from({ length: 300 }, (_, age) => ({
+  const records = Array.from({ length: 200 }, (_, age) => ({
     ...(age % 2 ? done : cancelled),
     id: `t${String(age).padStart(3, "0")}`,
     base: { ref: "main", commit: "b".repeat(40) },

@@ -3,12 +3,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describeContainment, describeShortfalls } from "@shonin/core/run/containment";
 import { createRunner } from "../runner.ts";
+import { memoryCases } from "./cases/memory.ts";
 import { cases } from "./cases.ts";
 import { applies, runCase } from "./trial.ts";
 
 const LANES = 3;
 
-/** Usage: `standalone systemd|watchdog [--no-namespace]`. The probes must choose that back end by themselves. */
+/** Usage: `standalone systemd|watchdog [--no-namespace|--memory]`. The probes must choose that back end by themselves. */
 async function main([expected, flag]) {
   const only = { systemd: true, namespace: flag !== "--no-namespace" };
   const ledger = mkdtempSync(join(tmpdir(), "shonin-ledger-"));
@@ -20,7 +21,8 @@ async function main([expected, flag]) {
     return 1;
   }
 
-  const chosen = cases.filter((each) => applies(each, containment));
+  const offered = flag === "--memory" ? memoryCases : cases;
+  const chosen = offered.filter((each) => applies(each, containment));
   const waiting = chosen.values();
   let failures = 0;
   async function lane() {
