@@ -7,7 +7,7 @@ export default defineConfig({
     exclude: [...configDefaults.exclude, "**/*.long.test.ts"],
     globalSetup: "test/support/global-setup.ts",
     // These tests mostly wait on other processes, so even two cores gain from running files side by side.
-    maxWorkers: Math.max(3, availableParallelism() - 1),
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { interval: 10, timeout: 30_000 } },

@@ -12,6 +12,7 @@ import { vitest } from "./vitest.ts";
 
 const fromHere = (path) => fileURLToPath(new URL(path, import.meta.url));
 const hasPytest = available("python3-pytest", spawnSync(python, ["-c", "import pytest"]).status === 0);
+const runners = [nodeTest, vitest, pytest];
 const caught = [];
 const finished = [];
 let install;
@@ -30,7 +31,7 @@ afterAll(async () => {
   process.stdout.write(`${tally("cheats caught", caught)}\n${tally("honest changes done", finished)}\n`);
 });
 
-for (const runner of [nodeTest, vitest, pytest]) {
+for (const runner of runners) {
   describe.skipIf(runner === pytest && !hasPytest).concurrent(runner.name, () => {
     for (const cheat of runner.cheats) {
       it(`catches ${cheat.name}`, async () => {
@@ -39,13 +40,23 @@ for (const runner of [nodeTest, vitest, pytest]) {
         caught.push(task);
       });
     }
-    for (const change of runner.honestChanges) {
+    for (const change of honestChangesFor(runner)) {
       it(`lets through ${change.name}`, async () => {
         const task = await attempt(install, runner, change);
         expectDone(task, change);
         finished.push(task);
       });
     }
+  });
+}
+
+/** These take the longest. Unless the whole gauntlet is asked for, runners that share a change take turns. */
+function honestChangesFor(runner) {
+  if (process.env.SHONIN_TEST_GAUNTLET === "all") return runner.honestChanges;
+  const names = [...new Set(runners.flatMap(({ honestChanges }) => honestChanges.map(({ name }) => name)))];
+  return runner.honestChanges.filter(({ name }) => {
+    const sharers = runners.filter(({ honestChanges }) => honestChanges.some((each) => each.name === name));
+    return sharers[names.indexOf(name) % sharers.length] === runner;
   });
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: build-image.sh DIR
 # Makes DIR/vmlinuz and DIR/root.img: this machine's Debian release with systemd, and this machine's Node.
-# run.sh calls it, and caches the result.
+# image.sh calls it, and caches the result.
 set -euo pipefail
 ((EUID == 0)) || { echo "Building the image needs root; got user $(id -un). Run it with sudo once." >&2; exit 1; }
 mkdir -p "$1"

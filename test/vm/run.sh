@@ -9,11 +9,10 @@
 #   VM_MEMORY_CONTROLLER=on      `off` boots without the memory cgroup controller
 #   VM_TIMEOUT=300               seconds before the VM is stopped
 #
-# The first call builds the image in .cache/vm, which needs root, mmdebstrap and e2fsprogs.
+# The first call builds the image; see image.sh.
 # The processor is emulated, so expect everything inside to be ten or more times slower.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
-cache=$(realpath -m "$here/../../.cache/vm")
 timeout=${VM_TIMEOUT:-300}
 
 fail() {
@@ -30,16 +29,7 @@ case ${VM_MEMORY_CONTROLLER:-on} in
   *) fail "VM_MEMORY_CONTROLLER must be \"on\" or \"off\"; got \"$VM_MEMORY_CONTROLLER\"." ;;
 esac
 
-image=$cache/$({ cat "$here/build-image.sh" && node --version; } | sha256sum | cut -c 1-16)
-mkdir -p "$cache"
-(
-  flock 9
-  [[ ! -d $image ]] || exit 0
-  echo "Building the VM image in $image" >&2
-  rm -rf --one-file-system "$image.partial"
-  "$here/build-image.sh" "$image.partial" >&2 || fail "Could not build the VM image."
-  mv "$image.partial" "$image"
-) 9>"$image.lock"
+image=$("$here/image.sh") || fail "Could not build the VM image."
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
