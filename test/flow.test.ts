@@ -36,7 +36,13 @@ describe.concurrent("a task, from prompt to branch", () => {
 
     const started = await install.cli(["run", prompt], { cwd: repo.path });
     expect(started.exitCode, started.all).toBe(4);
-    for (const shown of ["npm test", "ANTHROPIC_API_KEY", "Use a plus.", "starts from the last commit"])
+    for (const shown of [
+      "npm test",
+      "ANTHROPIC_API_KEY",
+      "Use a plus.",
+      "uncommitted",
+      "starts from the last commit",
+    ])
       expect(started.all).toContain(shown);
     const [, id] = /shonin approve (\w+)/.exec(started.all);
     expect((await install.cli(["approve", id])).exitCode).toBe(0);

@@ -47,8 +47,8 @@ export function appendOutput(
 ): Promise<void> {
   return db.transaction(async (tx) => {
     if (tried.first && (await hasLanded(tx, taskId, tried.first))) return;
-    // Each line lacks its start, which holds the seq that only the database knows.
     const owner = `"taskId":${JSON.stringify(taskId)},`;
+    // Each line lacks its start, which holds the seq that only the database knows.
     const rests = lines.map((line) => owner + line.slice(1));
     const held = tx.$with("held", { before: sql<number>`before`.as("before") }).as(sql`
       update ${tasks} set last_seq = last_seq + ${rests.length}

@@ -8,6 +8,7 @@ import { plural } from "@shonin/core/text/plural";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { projectLabel, useProjects } from "../../../api/projects.ts";
+import { headline } from "../../../ui/headline.ts";
 import { TaskBadge } from "../../../ui/task-badge.tsx";
 import { Ago } from "../../../ui/time.tsx";
 import { Meter } from "../parts/meter.tsx";
@@ -45,7 +46,7 @@ export function Header({ task }: { task: Task }): ReactNode {
         {task.backlog && (
           <Fact name="Backlog">
             <code>{inert(task.backlog.file)}</code>{" "}
-            <span className="muted">{inert(firstLine(task.backlog.text, 40))}</span>
+            <span className="muted">{headline(task.backlog.text, 40)}</span>
           </Fact>
         )}
         <Fact name="Agent">
