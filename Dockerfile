@@ -32,5 +32,12 @@ RUN npm ci --ignore-scripts --prefix /opt/agents \
  && node /opt/agents/node_modules/@anthropic-ai/claude-code/install.cjs \
  && npm cache clean --force \
  && ln -s /opt/agents/node_modules/.bin/claude /usr/local/bin/claude
-USER node
+# The worker is root, so that it can run steps as `step`, who can read neither its variables nor the SSH key.
+RUN useradd --create-home --uid 1001 step \
+ && chown root:root /var/lib/shonin
+# The key is the server's too, so ssh runs as its owner.
+ENV SHONIN_STEP_HOME=/home/step \
+    GIT_SSH_COMMAND="setpriv --reuid=1000 --regid=1000 --clear-groups ssh" \
+    GIT_SSH_VARIANT=ssh
+WORKDIR /
 CMD ["shonin", "worker"]

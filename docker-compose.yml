@@ -77,9 +77,14 @@ services:
     command: ["shonin", "worker", "--concurrency", "2", "--memory", "6G"]
     mem_limit: 8g
     shm_size: 512m
+    # What root needs to run steps as another user, to measure and end them, and to work on their files.
+    cap_drop: [ALL]
+    cap_add: [CHOWN, DAC_OVERRIDE, FOWNER, KILL, SETGID, SETUID, SYS_PTRACE]
     environment:
       <<: *stores
-      ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:?set it in .env, to the key that agents are billed to}
+      # Set one of the two in .env. The token is a subscription's, from `claude setup-token`.
+      ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+      CLAUDE_CODE_OAUTH_TOKEN: ${CLAUDE_CODE_OAUTH_TOKEN:-}
     depends_on: *after-stores
     # The home is unnamed, so that each replica has its own: its locks hold pids, which containers do not share.
     volumes: ["/var/lib/shonin", "ssh:/home/node/.ssh:ro"]

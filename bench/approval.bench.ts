@@ -34,7 +34,10 @@ async function approval(label: string, services?: Services): Promise<Figure> {
   }
 
   try {
-    const project = await client.createProject({ repo: makeRepo(folder, files) });
+    const project = await client.createProject({
+      repo: makeRepo(folder, files),
+      settings: { access: { write: [signs] } },
+    });
     const [approved, bare]: [number[], number[]] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
       const task = await planned(client, project.id);

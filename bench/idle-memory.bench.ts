@@ -11,27 +11,39 @@ const IDLE_SECONDS = 35;
 const files = { ".stand-in.sh": "echo changed > file\n", "shonin.toml": 'test = "true"\n' };
 
 export async function* measure(): AsyncIterable<Figure> {
-  const services = await startServices();
-  const bare = spawn(process.execPath, ["-e", "process.stdin.resume()"], { env: {} });
-  const started: Process[] = [];
-  const keep = <Started extends Process>(each: Started): Started => {
-    started.push(each);
-    return each;
-  };
+  const embedded = await startDaemon();
   try {
-    const embedded = keep(await startDaemon());
-    const server = keep(await startDaemon({ services, args: ["--concurrency", "0"] }));
-    const worker = keep(await startWorker({ services }));
-    await Promise.all([embedded, server].map(finishTask));
+    await finishTask(embedded);
+    yield* whenIdle([["embedded", embedded, 400]]);
+  } finally {
+    await embedded.stop();
+  }
+
+  const services = await startServices();
+  let [server, worker]: [Daemon?, Process?] = [];
+  try {
+    server = await startDaemon({ services, args: ["--concurrency", "0"] });
+    worker = await startWorker({ services });
+    await finishTask(server);
+    yield* whenIdle([
+      ["a team server", server, 130],
+      ["a worker", worker, 130],
+    ]);
+  } finally {
+    await Promise.all([server?.stop(), worker?.stop()]);
+    await services.stop();
+  }
+}
+
+async function* whenIdle(rows: [label: string, Process, under: number][]): AsyncIterable<Figure> {
+  const bare = spawn(process.execPath, ["-e", "process.stdin.resume()"], { env: {} });
+  try {
     await sleep(IDLE_SECONDS * 1000);
     const detail = `an idle Node holds ${megabytes(bare.pid).toFixed(0)} MB`;
-    yield { label: "embedded", value: megabytes(embedded.pid), unit: " MB", under: 400, detail };
-    yield { label: "a team server", value: megabytes(server.pid), unit: " MB", under: 130, detail };
-    yield { label: "a worker", value: megabytes(worker.pid), unit: " MB", under: 130, detail };
+    for (const [label, { pid }, under] of rows)
+      yield { label, value: megabytes(pid), unit: " MB", under, detail };
   } finally {
     bare.stdin.end();
-    await Promise.all(started.map((each) => each.stop()));
-    await services.stop();
   }
 }
 

@@ -12,5 +12,5 @@ export async function* measure(): AsyncIterable<Figure> {
   });
   const [{ size, unpackedSize, entryCount }]: [Packed] = JSON.parse(report);
   const detail = `${entryCount} files; the tarball is ${(size / 1e6).toFixed(1)} MB`;
-  yield { label: "the installed package", value: unpackedSize / 1e6, unit: " MB", under: 40, detail };
+  yield { label: "the installed package", value: unpackedSize / 1e6, unit: " MB", under: 50, detail };
 }

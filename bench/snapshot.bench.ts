@@ -3,6 +3,7 @@ import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openMirror } from "../apps/daemon/src/git/mirror.ts";
+import { IDENTITY } from "../apps/daemon/src/git/run.ts";
 import { openWorkspace } from "../apps/daemon/src/git/workspace.ts";
 import { temporaryFolder } from "./support/daemon.ts";
 import type { Figure } from "./support/figure.ts";
@@ -25,7 +26,13 @@ export async function* measure(): AsyncIterable<Figure> {
       status: () => git(workspace.agentFolder, "status", "--porcelain"),
       async snapshot(): Promise<void> {
         appendFileSync(join(workspace.agentFolder, pathOf(FILES / 2)), "One more line.\n");
-        const { commit } = await workspace.snapshot({ message: "Add a line", copy: [], previous });
+        const { commit } = await workspace.snapshot({
+          message: "Add a line",
+          author: IDENTITY,
+          parents: [base],
+          copy: [],
+          previous,
+        });
         if (commit === previous) throw new Error("Expected the snapshot to hold the new line.");
         await mirror.bundle(base, commit);
         previous = commit;

@@ -61,11 +61,11 @@ async function seed(folder: string, count: number): Promise<void> {
   const { db, close } = await openDatabase({ folder: join(daemon.home, "database") });
   try {
     await db.execute(sql`
-      insert into shonin.tasks (id, project, state, record, environment, last_seq)
+      insert into shonin.tasks (id, project, state, record, record_version, environment, last_seq)
       select 'copy' || n,
         case when n <= ${PAGE} then ${quiet} else ${busy} end,
         case when n > ${PAGE} and n <= ${2 * PAGE} then 'needs_human' when n % 10 = 0 then 'cancelled' else 'done' end,
-        record, environment, last_seq
+        record, record_version, environment, last_seq
       from shonin.tasks, generate_series(1, ${count - 1}::int) as n order by n`);
     // As the daemon does every few minutes.
     await db.execute(sql`vacuum (analyze) shonin.tasks`);

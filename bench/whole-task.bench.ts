@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { type ModelRequest, type Reply, startScriptedModel } from "@shonin/scripted-model/server";
+import { startScriptedModel } from "@shonin/scripted-model/server";
 import { execa } from "execa";
-import { claudeBin, type Daemon, startDaemon } from "./support/daemon.ts";
+import { type Daemon, startDaemon } from "./support/daemon.ts";
 import type { Figure } from "./support/figure.ts";
+import { needClaude } from "./support/needs.ts";
+import { editingWith, takeBareTurns } from "./support/real-agent.ts";
 import { git, makeRepo } from "./support/repo.ts";
 import { approveAndFinish, planned } from "./support/settle.ts";
 import { against, timeInTurns } from "./support/turns.ts";
@@ -17,7 +19,8 @@ require("node:test")("adds", () => equal(require("./sum.js").sum(2, 3), 5));\n`,
 };
 
 export async function* measure(): AsyncIterable<Figure> {
-  const model = await startScriptedModel(script);
+  needClaude();
+  const model = await startScriptedModel(editingWith(() => "echo 'exports.sum = (a, b) => a + b;' > sum.js"));
   const daemon = await startDaemon({ modelUrl: model.url });
   try {
     const { client, folder } = daemon;
@@ -46,31 +49,10 @@ export async function* measure(): AsyncIterable<Figure> {
   }
 }
 
-function script({ tools, step }: ModelRequest): Reply {
-  const isEditing = tools.includes("Bash") && step === 0;
-  if (isEditing)
-    return { tool: "Bash", input: { command: "echo 'exports.sum = (a, b) => a + b;' > sum.js" } };
-  return { text: "Add in place of subtracting.\n\nSHONIN: done" };
-}
-
-async function runBare({ env }: Daemon, cwd: string): Promise<void> {
-  const run = execa({ cwd, env, extendEnv: false });
-  const claude = (input: string, ...args: string[]): Promise<unknown> =>
-    run(claudeBin, ["-p", "--output-format", "stream-json", "--verbose", ...args], { input });
-  const conversation = randomUUID();
+async function runBare(daemon: Daemon, cwd: string): Promise<void> {
+  const run = execa({ cwd, env: daemon.env, extendEnv: false });
   git(cwd, "checkout", "--", "sum.js");
   await run("/bin/sh", ["-c", TEST], { reject: false });
-  await claude(
-    "Plan a fix of the sum",
-    `--session-id=${conversation}`,
-    "--permission-mode=dontAsk",
-    "--tools=Read,Glob,Grep,Skill,Agent",
-  );
-  await claude(
-    "Carry out the plan",
-    `--resume=${conversation}`,
-    "--permission-mode=default",
-    "--allowedTools=Bash",
-  );
+  await takeBareTurns(daemon, cwd);
   await run("/bin/sh", ["-c", TEST]);
 }

@@ -1,6 +1,6 @@
 import { offlineEnvironment } from "@shonin/scripted-model/environment";
 import { type Script, startScriptedModel } from "@shonin/scripted-model/server";
-import { type Bench, jsonLines } from "./bench.ts";
+import { type Context, jsonLines } from "./context.ts";
 import { pinnedBinary } from "./tools.ts";
 
 type Event = { type: string; subtype?: string };
@@ -16,13 +16,13 @@ type Result = Event & {
 export type Turn = { tool: string; exitCode: number | null; events: Event[]; init: Init; result: Result };
 
 /** One `claude -p` of the pinned binary, against a scripted model on loopback. */
-export async function runClaude(bench: Bench, script: Script, args: string[] = []): Promise<Turn> {
+export async function runClaude(context: Context, script: Script, args: string[] = []): Promise<Turn> {
   const claude = pinnedBinary("agents");
   const model = await startScriptedModel(script);
   try {
-    const ran = await bench.run(
+    const ran = await context.run(
       [claude, "-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "default", ...args],
-      { env: offlineEnvironment({ url: model.url, home: bench.folder }), stdin: "Do the task." },
+      { env: offlineEnvironment({ url: model.url, home: context.folder }), stdin: "Do the task." },
     );
     const events = jsonLines<Event>(ran);
     const init = events.find((event): event is Init => event.subtype === "init");

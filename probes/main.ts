@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createRunner } from "@shonin/host/run/runner";
-import { createBench } from "./bench.ts";
+import { createContext } from "./context.ts";
 import { bunWatch } from "./facts/bun-watch.ts";
 import { cap } from "./facts/cap.ts";
 import { hooks } from "./facts/hooks.ts";
@@ -46,7 +46,7 @@ async function runProbes(probes: Probe[], signal: AbortSignal): Promise<Map<stri
     for (const probe of probes) {
       const folder = join(scratch, probe.name);
       await mkdir(folder);
-      const { verdict, text } = await reportProbe(probe, createBench(runner, folder, signal));
+      const { verdict, text } = await reportProbe(probe, createContext(runner, folder, signal));
       if (signal.aborted) break;
       process.stdout.write(text);
       verdicts.set(probe.name, verdict);

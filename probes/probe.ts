@@ -1,6 +1,6 @@
-import type { Bench } from "./bench.ts";
+import type { Context } from "./context.ts";
 
-export type Probe = { name: string; fact: string; run(bench: Bench): Promise<Finding> };
+export type Probe = { name: string; fact: string; run(context: Context): Promise<Finding> };
 
 export type Finding = {
   /** What was probed, with its version. */

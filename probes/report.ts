@@ -1,5 +1,5 @@
 import { formatDuration } from "@shonin/core/project/units";
-import type { Bench } from "./bench.ts";
+import type { Context } from "./context.ts";
 import { MissingTool, type Probe } from "./probe.ts";
 
 const VERDICTS = ["holds", "no longer holds", "could not tell", "skipped"] as const;
@@ -7,9 +7,12 @@ const VERDICTS = ["holds", "no longer holds", "could not tell", "skipped"] as co
 export type Verdict = (typeof VERDICTS)[number];
 
 /** Runs a probe. One that throws gives a verdict too, so that the rest still run. */
-export async function reportProbe(probe: Probe, bench: Bench): Promise<{ verdict: Verdict; text: string }> {
+export async function reportProbe(
+  probe: Probe,
+  context: Context,
+): Promise<{ verdict: Verdict; text: string }> {
   const startedAt = performance.now();
-  const { verdict, details } = await judge(probe, bench);
+  const { verdict, details } = await judge(probe, context);
   const heading = `${probe.name}: ${verdict} (${formatDuration(performance.now() - startedAt)})`;
   return { verdict, text: `${[heading, `fact  ${probe.fact}`, ...details].join("\n  ")}\n\n` };
 }
@@ -21,9 +24,9 @@ export function summarise(verdicts: Map<string, Verdict>): string {
   }).join("");
 }
 
-async function judge(probe: Probe, bench: Bench): Promise<{ verdict: Verdict; details: string[] }> {
+async function judge(probe: Probe, context: Context): Promise<{ verdict: Verdict; details: string[] }> {
   try {
-    const { tool, saw, holds } = await probe.run(bench);
+    const { tool, saw, holds } = await probe.run(context);
     const details = [`tool  ${tool}`, ...saw.map((line) => `saw   ${line}`)];
     return { verdict: holds ? "holds" : "no longer holds", details };
   } catch (error) {

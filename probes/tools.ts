@@ -1,5 +1,5 @@
 import { ensureTools } from "../scripts/tools.mjs";
-import type { Bench } from "./bench.ts";
+import type { Context } from "./context.ts";
 import { MissingTool } from "./probe.ts";
 
 /** The binary that tools/NAME pins. That folder is installed if need be. */
@@ -11,8 +11,8 @@ export function pinnedBinary(name: "agents" | "probes"): string {
   }
 }
 
-export async function versionOf(bench: Bench, program: string, name: string = program): Promise<string> {
-  const { exitCode, stdout } = await bench.run([program, "--version"]);
+export async function versionOf(context: Context, program: string, name: string = program): Promise<string> {
+  const { exitCode, stdout } = await context.run([program, "--version"]);
   const version = /\d+(?:\.\d+)+/.exec(stdout)?.[0];
   if (exitCode !== 0 || !version) throw new MissingTool(name);
   return `${name} ${version}`;

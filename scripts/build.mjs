@@ -9,6 +9,9 @@ import { buildPage } from "./page.mjs";
 import { copyPlaywright } from "./playwright.mjs";
 
 const dist = join(root, "dist");
+const treeSitter = "node_modules/@vscode/tree-sitter-wasm/wasm";
+/** As in apps/daemon/src/syntax/languages.ts. */
+const grammars = ["javascript", "typescript", "tsx", "python", "go", "rust", "java", "php", "ruby"];
 
 await whenStale(dist, fingerprint(inputs()), async () => {
   process.stderr.write("Building shonin…\n");
@@ -19,7 +22,7 @@ await whenStale(dist, fingerprint(inputs()), async () => {
     await rm(dist, { recursive: true, force: true });
     await rename(partial, dist);
   } finally {
-    await rm(partial, { recursive: true, force: true });
+    await rm(partial, { recursive: true, force: true, maxRetries: 3 });
   }
 });
 
@@ -34,13 +37,15 @@ async function buildInto(folder) {
   await makeExecutable(join(folder, "shonin.js"));
   await writeFile(
     join(folder, "THIRD-PARTY-NOTICES.txt"),
-    licenceNotices([...bundled, ...inPage, ...copied]),
+    licenceNotices([...bundled, ...inPage, ...copied, treeSitter]),
   );
   // PGlite looks for these beside its own code. It starts to read initdb.wasm even when it has no use for it.
   for (const file of ["pglite.wasm", "pglite.data", "initdb.wasm"]) {
     await cp(join(root, "node_modules/@electric-sql/pglite/dist", file), join(folder, file));
   }
   await cp(join(root, "apps/daemon/src/git/spawner-process.mjs"), join(folder, "spawner-process.mjs"));
+  for (const name of [".js", ".wasm", ...grammars.map((grammar) => `-${grammar}.wasm`)])
+    await cp(join(root, treeSitter, `tree-sitter${name}`), join(folder, "tree-sitter", `tree-sitter${name}`));
   await cp(databaseTemplate, join(folder, "database-template.tgz"));
   await cp(join(root, "apps/daemon/migrations"), join(folder, "migrations"), {
     recursive: true,

@@ -28,7 +28,7 @@ export async function bundle(folder) {
     ),
   );
   await writeFile(join(folder, "package.json"), '{ "type": "commonjs" }\n');
-  for (const name of ["guard.js", "quick.js"]) await cacheBytecode(join(folder, name));
+  await cacheBytecode(join(folder, "guard.js"));
   return results
     .flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap((output) => Object.keys(output.inputs));
@@ -107,24 +107,21 @@ const leaveOutOtherCommands = {
 const entry = {
   entryPoints: { shonin: "apps/cli/src/main.ts" },
   format: "cjs",
-  plugins: [loadFrom({ "./cli.ts": "./cli.mjs" })],
+  plugins: [loadFrom({ "./cli.ts": "./cli.mjs", "./quick.js": "./quick.js" })],
 };
 
 /** @type {import("esbuild").BuildOptions} */
-const compiled = {
+const commonJs = {
   format: "cjs",
   minify: true,
   // An `import()` would start the loader for ES modules.
   supported: { "dynamic-import": false },
-  // A function, for load-compiled.ts to call.
-  banner: { js: "(function (require, module, __filename) {" },
-  footer: { js: "})" },
   define: { "import.meta.url": "__filename" },
 };
 
 /** @type {import("esbuild").BuildOptions} */
 const quick = {
-  ...compiled,
+  ...commonJs,
   entryPoints: { quick: "apps/cli/src/cli.ts" },
   minify: false,
   minifyWhitespace: true,
@@ -134,8 +131,11 @@ const quick = {
 
 /** @type {import("esbuild").BuildOptions} */
 const hook = {
-  ...compiled,
+  ...commonJs,
   entryPoints: { guard: "apps/cli/src/guard/hook.ts" },
+  // A function, for load-compiled.ts to call.
+  banner: { js: "(function (require, module, __filename) {" },
+  footer: { js: "})" },
   plugins: [loadFrom({ "@shonin/core/project/settings-file": "./guard-settings.js" })],
 };
 
@@ -161,6 +161,8 @@ const cli = {
   chunkNames: "[name]-[hash]",
   // Its main file is UMD, whose requires cannot be followed.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  // write-file-atomic mixes it into the names of its drafts.
+  define: { __filename: "import.meta.url" },
   // CommonJS dependencies call `require` for Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',

@@ -24,7 +24,9 @@ function isInstalled() {
   const installed = packagesIn(record);
   return Object.entries(packagesIn(join(root, "package-lock.json"))).every(
     ([path, wanted]) =>
-      path === "" || wanted.optional || (path in installed && installed[path]?.version === wanted.version),
+      path === "" ||
+      wanted.optional ||
+      (existsSync(join(root, path)) && installed[path]?.version === wanted.version),
   );
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { claudeBin } from "./support/agents.ts";
 import { shoninBin, startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
 import { bash, done, fixes, hang, plans, repoIn, submit } from "./support/scenario.ts";
@@ -10,7 +11,7 @@ import { openTerminal } from "./support/terminal.ts";
 let install;
 let client;
 beforeAll(async () => {
-  install = await startInstall({ args: ["--memory", "64G"] });
+  install = await startInstall({ agent: claudeBin, args: ["--memory", "64G"] });
   client = install.client;
 });
 afterAll(() => install.stop());
@@ -31,11 +32,11 @@ function folderWith(name, file, text = "{}") {
 const listed = async ({ id }) => (await client.listAccounts()).items.find((each) => each.id === id);
 const spentBy = async ({ id }) => (await client.spend()).byAccount.find(({ account }) => account.id === id);
 
-function usageLimit(seconds) {
+function usageLimit(seconds, claim = "five_hour") {
   const headers = {
     "anthropic-ratelimit-unified-status": "rejected",
     "anthropic-ratelimit-unified-reset": String(Math.ceil(Date.now() / 1000) + seconds),
-    "anthropic-ratelimit-unified-representative-claim": "five_hour",
+    "anthropic-ratelimit-unified-representative-claim": claim,
     "anthropic-ratelimit-unified-7d-utilization": "0.4",
     "anthropic-ratelimit-unified-7d-reset": String(Math.ceil(Date.now() / 1000) + 86_400),
   };
@@ -72,7 +73,7 @@ test("two accounts labelled work bill their own folders, and a change starts a f
     tasks: 1,
     costUsd: finished.costUsd,
   });
-  expect((await task.reply({ text: "More." })).parked.message).toContain(`no account "${second.id}"`);
+  await expect(task.reply({ text: "More." })).rejects.toThrow("has been removed");
 });
 
 test("the daemon's key does not reach the agent, and the account's reaches no log, answer or test", async () => {
@@ -162,8 +163,18 @@ test("at a usage limit all the account's tasks wait, and a reply wakes one", asy
   expect(first.requests).toHaveLength(1);
 });
 
+test("one model's limit holds only the task that met it", async () => {
+  const account = await addAccount("partly limited", { CLAUDE_CODE_OAUTH_TOKEN: randomUUID() });
+  const task = await submit(install, [[usageLimit(3600, "seven_day_opus")]], {
+    settings: { account: account.id },
+  });
+  await eventually(async () => expect((await task.get()).waiting?.for).toBe("rate_limit"));
+  expect(await listed(account)).toMatchObject({ limitedUntil: null });
+});
+
 test("the default account's tasks go on by themselves at the reset", async () => {
   const own = await startInstall({
+    agent: claudeBin,
     env: { ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: "made-up-token" },
   });
   try {

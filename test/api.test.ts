@@ -133,7 +133,7 @@ test("a project's secrets survive a read and a write back, and can be removed", 
   });
   expect(updated.settings).toEqual({ env: { A: "(hidden)" }, setup: created.settings.setup });
   const task = await submit(install, [], { project: "renamed" });
-  expect((await task.settled()).parked.message).toContain("length 1\n".trim());
+  await task.printed("length 1");
 });
 
 test("an Idempotency-Key makes one task, even at once, and is not for another request", async () => {
@@ -200,10 +200,13 @@ describe("streams", () => {
 
   test("a client that stops reading holds nobody up, and misses nothing", async () => {
     const task = await submit(install, [], { project, settings: { setup: "seq 2000000; exit 1" } });
-    const stalled = await fetch(`${install.url}/v1/tasks/${task.id}/events?until=settled`, {
+    const stalled = await fetch(`${install.url}/v1/tasks/${task.id}/events`, {
       headers: { authorization: `Bearer ${install.token}` },
     });
-    const { seq } = await task.settled();
+    await expect.poll(async () => (await task.get()).baseline.status).toBe("unable");
+    await task.settled();
+    const { seq } = await install.client.cancel(task.id);
+    expect(seq).toBeGreaterThan(1500);
     expect(idsIn(await stalled.text())).toEqual(range(1, seq));
   });
 });

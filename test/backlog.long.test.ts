@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { shoninBin, startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
 import { needs } from "./support/needs.ts";
@@ -18,8 +18,7 @@ const agent = `cat > /dev/null; echo work >> work.txt; sed -i '3,4s/\\[ \\]/[x]/
 
 let install;
 beforeAll(async () => {
-  const standIn = fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url));
-  install = await startInstall({ env: { SHONIN_CLAUDE_BIN: standIn } });
+  install = await startInstall({ agent: standInBin });
 });
 afterAll(() => install.stop());
 

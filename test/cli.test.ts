@@ -22,7 +22,7 @@ const noDaemon = { SHONIN_HOME: join(folder, "never-made") };
 let hold = Promise.resolve();
 const model = await startScriptedModel(async ({ tools, step }) => {
   await hold;
-  if (!tools.includes("Bash")) return { text: "Write a.txt.\x1b[2K\rHidden?\nSHONIN: done" };
+  if (!tools.includes("Write")) return { text: "Write a.txt.\x1b[2K\rHidden?\nSHONIN: done" };
   if (step > 0) return { text: "All tests passed.\nSHONIN: done" };
   return { tool: "Write", input: { file_path: "a.txt", content: "\x1b[31mnew\r\n" } };
 });
@@ -71,7 +71,7 @@ describe("with no daemon", () => {
     [["run"], "give a prompt in quotes"],
     [["run", "fix", "it"], "in quotes"],
     [["run", "-"], "The prompt is blank"],
-    [["run", "x", "--budget", "lots"], 'above 0, without quotes; got "lots"'],
+    [["run", "x", "--budget", "lots"], 'above 0; got "lots"'],
     [["run", "x", "--set", "memroy=1G"], 'did you mean "memory"?'],
     [["run", "x", "--test", "false"], "use --no-test"],
     [["list", "--state", "failed"], "The states are queued"],
@@ -215,6 +215,8 @@ describe("with the local daemon", () => {
     const { exitCode, stdout } = await shonin(["doctor"], { cwd: repo.path });
     expect(exitCode).toBe(1);
     expect(stdout).toMatch(/✓ Agent +claude \d.*✗ Settings.*did you mean "test"/s);
+    repo.write({ "shonin.toml": 'test = "node --test | tail"' });
+    expect((await shonin(["doctor"], { cwd: repo.path })).stdout).toContain("`| tail` hides");
   });
 
   test("a self-checked task exits 4 and then 3, and its work is checked out without loss", async () => {

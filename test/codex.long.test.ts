@@ -16,7 +16,7 @@ beforeAll(async () => {
 });
 afterAll(() => install?.stop());
 
-test("Codex takes a task to a verified branch, and no surface gives it a cost", async () => {
+test("Codex takes a task to a verified branch, and shows tokens in place of dollars", async () => {
   const task = await submit(install, [plans(), [fix, shell("shonin test"), done()]], { settings });
   const result = await task.run();
   expect(result, JSON.stringify(result.parked)).toMatchObject({
@@ -29,10 +29,20 @@ test("Codex takes a task to a verified branch, and no surface gives it a cost", 
   expect(await task.events("conversation_named")).toHaveLength(1);
   for (const command of ["show", "receipt"]) {
     const { all } = await install.cli([command, task.id]);
-    expect(all).toContain("not reported by codex");
-    expect(all).toContain("the budget is not enforced");
+    expect(all).toMatch(/\d,\d00 tokens/);
+    expect(all).toContain("takes the place of");
     expect(all).not.toContain("$0");
   }
+});
+
+test("its tokens park it at their ceiling, with the command that raises it", async () => {
+  const task = await submit(install, [plans(), [fix, done()]], {
+    settings: { ...settings, budgetTokens: 1000 },
+  });
+  expect(await task.run()).toMatchObject({ tokens: 1100, parked: { reason: "budget" } });
+  expect((await install.cli(["show", task.id])).all).toContain("--set budgetTokens=2200");
+  await install.cli(["reply", task.id, "--set", "budgetTokens=9000"]);
+  expect(await task.settled()).toMatchObject({ state: "done", tokens: 3300 });
 });
 
 test("a turn that was cut off goes on in its conversation, and another agent starts its own", async () => {

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { shoninBin, startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
 import { needs } from "./support/needs.ts";
@@ -16,8 +16,7 @@ let shell;
 let ids;
 
 beforeAll(async () => {
-  const standIn = fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url));
-  install = await startInstall({ env: { SHONIN_CLAUDE_BIN: standIn } });
+  install = await startInstall({ agent: standInBin });
   const [bin, cwd] = [join(install.folder, "bin"), join(install.folder, "work")];
   mkdirSync(bin);
   mkdirSync(join(cwd, "saved-folder"), { recursive: true });
@@ -48,8 +47,8 @@ test("gives up on a daemon that does not answer", async () => {
   expect(result).toMatchObject({ exitCode: 0, all: "words" });
 });
 
-test("does not take a token's id for a task's", async () => {
-  expect((await ask(["token", "revoke", ""])).all).toBe("words");
+test("offers a token's id, and no task's, to revoke", async () => {
+  expect((await ask(["token", "revoke", ""])).all).toMatch(/^words\n\w+\tadmin, admin, made [\d-]+$/);
 });
 
 describe.skipIf(!needs("fish"))("fish", () => {

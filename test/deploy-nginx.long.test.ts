@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { maxBodyBytes } from "@shonin/core/api/requests";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { launchBrowser } from "./support/browser.ts";
 import { startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
@@ -25,7 +26,7 @@ describe.skipIf(!needs("nginx", "openssl", "chromium"))("through deploy/nginx.co
     folder = mkdtempSync(join(tmpdir(), "shonin-nginx-"));
     port = await freePort();
     origin = `https://${name}:${port}`;
-    const env = { SHONIN_PUBLIC_URL: origin, SHONIN_CLAUDE_BIN: fromHere("support/stand-in-agent.mjs") };
+    const env = { SHONIN_PUBLIC_URL: origin, SHONIN_CLAUDE_BIN: standInBin };
     install = await startInstall({ env });
     await startNginx();
   });

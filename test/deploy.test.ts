@@ -17,6 +17,13 @@ describe.skipIf(!needs("docker-compose"))("docker-compose.yml", () => {
     expect(namesWith(({ environment }) => environment.ANTHROPIC_API_KEY)).toEqual(["worker"]);
   });
 
+  test("takes a subscription's token in place of a key", async () => {
+    const login = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "made-up-token" };
+    const { server, worker } = await composeServices({ ...composeSecrets, ...login });
+    expect(worker.environment).toMatchObject({ ...login, ANTHROPIC_API_KEY: "" });
+    expect(JSON.stringify(server)).not.toContain("made-up-token");
+  });
+
   test.each(["POSTGRES_PASSWORD", "REDIS_PASSWORD"])("is refused without %s", async (name) => {
     await expect(composeServices({ ...composeSecrets, [name]: undefined })).rejects.toThrow(
       /set it in \.env, from openssl/,

@@ -1,21 +1,20 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { shoninBin, startInstall } from "./support/daemon.ts";
 import { page } from "./support/manual.ts";
 import { needs } from "./support/needs.ts";
 import { repoIn, sum, sumProject } from "./support/scenario.ts";
 import { openTerminal } from "./support/terminal.ts";
 
-const standIn = fileURLToPath(new URL("./support/stand-in-agent.mjs", import.meta.url));
 const files = { ...sumProject, ".stand-in.sh": `cat > sum.js <<'END'\n${sum.fixed}END\n` };
 
 let install;
 let env;
 beforeAll(async () => {
-  install = await startInstall({ env: { SHONIN_CLAUDE_BIN: standIn } });
+  install = await startInstall({ agent: standInBin });
   const bin = join(install.folder, "bin");
   mkdirSync(bin);
   writeFileSync(join(bin, "shonin"), `#!/bin/sh\nexec node '${shoninBin}' "$@"\n`, { mode: 0o755 });

@@ -2,12 +2,14 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { claudeBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
 import {
   bash,
   done,
   fixes,
+  hang,
   plans,
   processesWith,
   repoIn,
@@ -27,6 +29,12 @@ afterAll(() => install.stop());
 const printedBy = async (task) => (await task.events("command_output")).map(({ text }) => text).join("");
 
 describe.concurrent("the agent's troubles", () => {
+  let install;
+  beforeAll(async () => {
+    install = await startInstall({ agent: claudeBin, env: { CLAUDECODE: "1" } });
+  });
+  afterAll(() => install.stop());
+
   test("a lost conversation gives way to a fresh one that knows the plan, the diff and the failure", async () => {
     const task = await submit(install, [plans("The plan, in full."), writes(sum.stillBroken(1)), fixes], {
       settings: { maxAttempts: 1 },
@@ -46,6 +54,29 @@ describe.concurrent("the agent's troubles", () => {
     for (const known of ["The plan, in full.", "+exports.sum = (a, b) => a * b", "sum gave 6"])
       expect(prompt).toContain(known);
     expect(new Set((await task.events("agent_started")).map((event) => event.conversation)).size).toBe(2);
+  });
+
+  test("the gate shows a plan that a tool call followed, and a rejected conversation hands it to a fresh one", async () => {
+    const plan = "1. Add.\n2. Do not subtract.";
+    const task = await submit(install, [
+      [{ text: plan, tool: "Glob", input: { pattern: "*" } }, done("That is all.")],
+    ]);
+    expect((await task.settled()).plan.text).toBe(`${plan}\n\nThat is all.`);
+    install.scripts.set(task.prompt.split("\n").at(-1), ({ transcript, prompt, step }) =>
+      transcript.includes("Write a plan for the task") || !prompt.includes(plan)
+        ? { status: 400, type: "invalid_request_error", message: "A block is damaged" }
+        : fixes[step],
+    );
+    expect(await task.run()).toMatchObject({ state: "done", attempts: 1 });
+  });
+
+  test("a cancelled turn's cost is counted", async () => {
+    const task = await submit(install, [[{ tool: "Glob", input: { pattern: "*" } }, hang]]);
+    await eventually(() => expect(task.requests).toHaveLength(2));
+    await install.client.cancel(task.id);
+    await eventually(async () =>
+      expect(await task.get()).toMatchObject({ state: "cancelled", costUsd: 0.006 }),
+    );
   });
 
   test("finished work without the sentinel is a question, and the agent is not asked again", async () => {
@@ -93,14 +124,16 @@ describe.concurrent("the tests' troubles", () => {
     });
   });
 
-  test("setup that fails at the base parks before the model is asked", async () => {
-    const task = await submit(install, [plans()], { settings: { setup: "echo no registry; exit 3" } });
-    expect((await task.settled()).parked).toMatchObject({
+  test("setup that fails at the base shows at the gate, and parks before the agent implements", async () => {
+    const settings = { setup: "echo no registry; exit 3" };
+    const task = await submit(install, [plans(), fixes], { settings });
+    await expect.poll(async () => (await task.get()).baseline.report).toContain("no registry");
+    expect((await task.run()).parked).toMatchObject({
       reason: "setup",
       message: expect.stringContaining("no registry"),
     });
-    expect(task.requests).toEqual([]);
-    expect((await task.reply({ settings: { setup: false } })).state).toBe("awaiting_approval");
+    expect(task.requests).toHaveLength(1);
+    expect((await task.reply({ settings: { setup: false } })).state).toBe("done");
   });
 
   test("setup or a build that the agent broke goes back to the agent, and setup reruns only for new inputs", async () => {
@@ -163,9 +196,10 @@ describe.concurrent("the tests' troubles", () => {
       process.exitCode = require("./sum.js").sum(2, 3) === 5 ? 0 : 1;`;
     const task = await submit(install, [plans(), writes(sum.stillBroken(1)), [{ text: "Why\0\ud800?" }]], {
       files: { ...sumProject, "check.js": flood },
+      settings: { baseline: false },
     });
     const question = "Why\ufffd\ufffd?";
-    expect((await task.run()).parked).toEqual({ reason: "question", message: question });
+    expect((await task.run()).parked).toMatchObject({ reason: "question", message: question });
     expect((await task.events("agent_text")).at(-1).text).toBe(question);
 
     const log = await (await install.client.log(task.id)).text();
@@ -295,7 +329,7 @@ test("finished tasks lose their folders, and their work outlives even the mirror
 });
 
 test("a CLI that is not logged in parks at once, and names the fix", async () => {
-  const loggedOut = await startInstall({ env: { ANTHROPIC_API_KEY: undefined } });
+  const loggedOut = await startInstall({ agent: claudeBin, env: { ANTHROPIC_API_KEY: undefined } });
   try {
     const { parked } = await (await submit(loggedOut, [plans()])).settled();
     expect(parked).toMatchObject({

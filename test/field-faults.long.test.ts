@@ -74,7 +74,7 @@ test("a shonin.toml that was never committed is not in force either", async () =
 test("after a request for more, no view claims a verdict until the new commit is tested", async () => {
   const gate = join(install.folder, randomUUID());
   const task = await taskWith("echo line >> changed", {
-    test: `test "$(wc -l < changed)" -eq 1 || { echo held; until test -e ${gate}; do sleep 0.05; done; }`,
+    test: `test "$(cat changed | wc -l)" -le 1 || { echo held; until test -e ${gate}; do sleep 0.05; done; }`,
     baseline: false,
   });
   const views = {
@@ -112,7 +112,11 @@ test("a port that a test's leftover server held is free for the next run", async
     setTimeout(process.exit, 60000);`;
   const command = "node server.js & until test -e listening; do kill -0 $! || exit 1; sleep 0.05; done";
   for (const _ of [1, 2]) {
-    const task = await taskWith("touch changed", { test: command, baseline: false }, { "server.js": server });
+    const task = await taskWith(
+      "touch changed",
+      { test: command, baseline: false, access: { write: [install.folder] } },
+      { "server.js": server },
+    );
     expect(await task.run()).toMatchObject({ state: "done", testRuns: [{ outcome: "passed" }] });
     expect(existsSync(portFile)).toBe(true);
   }

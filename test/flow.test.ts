@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { claudeBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import {
   bash,
@@ -17,24 +18,27 @@ import {
 } from "./support/scenario.ts";
 
 let install;
+/** With the real CLI, for the whole flow and for tools, resuming, effort, cost and the guard. */
+let real;
 beforeAll(async () => {
-  install = await startInstall();
+  [install, real] = await Promise.all([startInstall(), startInstall({ agent: claudeBin })]);
 });
-afterAll(() => install.stop());
+afterAll(() => Promise.all([install.stop(), real.stop()]));
 
-describe.concurrent("a task, from prompt to branch", () => {
+// They take turns on their daemon, so the task with the most steps ends after all the others.
+describe.concurrent("a task, from prompt to branch", { timeout: 120_000 }, () => {
   test("the CLI takes it through the gate to a branch that the server tested", async () => {
     const scripts = { test: "node check.js" };
     const repo = repoIn(
-      install,
+      real,
       { ...sumProject, "shonin.toml": null, "package.json": JSON.stringify({ scripts }) },
       { name: "dépôt à moi", branch: "trunk" },
     );
     repo.write({ "notes.txt": "mine, and not committed" });
     const base = repo.git("rev-parse", "HEAD");
-    const { prompt } = script(install, [plans("Use a plus."), fixes]);
+    const { prompt } = script(real, [plans("Use a plus."), fixes]);
 
-    const started = await install.cli(["run", prompt], { cwd: repo.path });
+    const started = await real.cli(["run", prompt], { cwd: repo.path });
     expect(started.exitCode, started.all).toBe(4);
     for (const shown of [
       "npm test",
@@ -45,11 +49,11 @@ describe.concurrent("a task, from prompt to branch", () => {
     ])
       expect(started.all).toContain(shown);
     const [, id] = /shonin approve (\w+)/.exec(started.all);
-    expect((await install.cli(["approve", id])).exitCode).toBe(0);
-    const watched = await install.cli(["watch", id]);
+    expect((await real.cli(["approve", id])).exitCode).toBe(0);
+    const watched = await real.cli(["watch", id]);
     expect(watched.exitCode, watched.all).toBe(0);
 
-    const task = JSON.parse((await install.cli(["show", id, "--json"])).stdout);
+    const task = JSON.parse((await real.cli(["show", id, "--json"])).stdout);
     expect(task).toMatchObject({ state: "done", attempts: 1, branch: `shonin/${task.id}-fix-the-sum` });
     expect(task.verification).toEqual({
       kind: "server",
@@ -64,20 +68,20 @@ describe.concurrent("a task, from prompt to branch", () => {
     );
     expect(repo.git("diff", "--name-only", base, task.branch)).toBe("sum.js");
     expect(repo.git("status", "--porcelain")).toBe("?? notes.txt");
-    expect((await install.cli(["diff", id])).stdout).toContain(`+${sum.fixed.trim()}`);
+    expect((await real.cli(["diff", id])).stdout).toContain(`+${sum.fixed.trim()}`);
   });
 
   test("a plan is sent back, and of two approvals at once only one opens the gate", async () => {
-    const task = await submit(install, [plans("Rewrite it all."), plans("One line."), fixes]);
+    const task = await submit(real, [plans("Rewrite it all."), plans("One line."), fixes]);
     const first = (await task.settled()).plan;
-    await install.client.revise(task.id, "Too much");
+    await real.client.revise(task.id, "Too much");
     const second = (await task.settled()).plan;
     expect(second).toMatchObject({ text: "One line.", revision: 2 });
     expect((await task.turn(1)).prompt).toContain("Too much");
-    expect((await task.turn(1)).tools).not.toContain("Bash");
+    expect((await task.turn(1)).tools).not.toContain("Write");
 
     const answers = await Promise.allSettled(
-      [first, second, second].map(({ hash }) => install.client.approve(task.id, { planHash: hash })),
+      [first, second, second].map(({ hash }) => real.client.approve(task.id, { planHash: hash })),
     );
     expect(answers.map((answer) => answer.value?.state ?? answer.reason.status).sort()).toEqual([
       409,
@@ -94,7 +98,7 @@ describe.concurrent("a task, from prompt to branch", () => {
   });
 
   test("a question parks it, with the work so far, and the answer resumes the conversation", async () => {
-    const task = await submit(install, [
+    const task = await submit(real, [
       plans(),
       [write("sum.js", sum.fixed), { text: "Round the result?" }],
       [done()],
@@ -115,7 +119,7 @@ describe.concurrent("a task, from prompt to branch", () => {
 
   test("blocked parks it with the agent's reason", async () => {
     const task = await submit(install, [[{ text: "SHONIN: blocked the test contradicts the task" }]]);
-    expect((await task.settled()).parked).toEqual({
+    expect((await task.settled()).parked).toMatchObject({
       reason: "blocked",
       message: "the test contradicts the task",
     });
@@ -138,7 +142,7 @@ describe.concurrent("a task, from prompt to branch", () => {
   });
 
   test("the same failure raises the effort once, then stalls, and the work can be fetched as unverified", async () => {
-    const task = await submit(install, [plans(), ...[1, 2, 3, 4].map((n) => writes(sum.stillBroken(n)))], {
+    const task = await submit(real, [plans(), ...[1, 2, 3, 4].map((n) => writes(sum.stillBroken(n)))], {
       settings: { effort: "low" },
     });
     expect(await task.run()).toMatchObject({
@@ -149,7 +153,7 @@ describe.concurrent("a task, from prompt to branch", () => {
     });
     expect([(await task.turn(3)).effort, (await task.turn(4)).effort]).toEqual(["low", "medium"]);
 
-    const fetched = await install.cli(["checkout", task.id], { cwd: task.repo.path });
+    const fetched = await real.cli(["checkout", task.id], { cwd: task.repo.path });
     expect(fetched.all).toMatch(/unverified/i);
     expect(readFileSync(join(task.repo.path, "sum.js"), "utf8")).toBe(sum.stillBroken(4));
   });
@@ -171,15 +175,15 @@ describe.concurrent("a task, from prompt to branch", () => {
 
   test("the budget parks it, and a higher one lets it go on", async () => {
     const costly = { ...write("sum.js", sum.fixed), usage: { output_tokens: 400_000 } };
-    const task = await submit(install, [plans(), [costly], [done()], [done()]], {
+    const task = await submit(real, [plans(), [costly], [done()], [done()]], {
       settings: { budgetUsd: 1 },
     });
     const parked = await task.run();
     expect(parked.parked.reason).toBe("budget");
     expect(parked.costUsd).toBeGreaterThan(1);
-    expect((await task.reply()).parked.reason).toBe("budget");
+    await expect(task.reply()).rejects.toThrow("budgetUsd must be above that");
     expect(task.requests.at(-1).turn).toBe(1);
-    install.scripts.set(task.prompt.split("\n").at(-1), ({ step }) => fixes[step]);
+    real.scripts.set(task.prompt.split("\n").at(-1), ({ step }) => fixes[step]);
     expect((await task.reply({ settings: { budgetUsd: 100 } })).state).toBe("done");
   });
 
@@ -221,7 +225,7 @@ describe.concurrent("a task, from prompt to branch", () => {
   });
 
   test("a denied command is shown by name, with the setting that would allow it", async () => {
-    const task = await submit(install, [plans(), [bash("terraform apply"), ...fixes]]);
+    const task = await submit(real, [plans(), [bash("terraform apply"), ...fixes]]);
     expect((await task.run()).state).toBe("done");
     expect(await task.events("tool_denied")).toMatchObject([
       { summary: "terraform apply", fix: expect.stringContaining("allow") },

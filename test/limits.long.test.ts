@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import { repoIn, submit } from "./support/scenario.ts";
 
@@ -10,9 +10,8 @@ const [KiB, MiB] = [2 ** 10, 2 ** 20];
 
 let install;
 beforeAll(async () => {
-  const SHONIN_CLAUDE_BIN = fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url));
   // A daemon that held what it should refuse or cut would run out of this heap.
-  install = await startInstall({ env: { SHONIN_CLAUDE_BIN, NODE_OPTIONS: "--max-old-space-size=300" } });
+  install = await startInstall({ agent: standInBin, env: { NODE_OPTIONS: "--max-old-space-size=300" } });
 });
 afterAll(() => install.stop());
 
@@ -130,7 +129,20 @@ describe("a test's output", () => {
   });
 });
 
-test("a snapshot over 100 MiB parks the task, and names the file", async () => {
-  const task = await taskWith(`head -c ${110 * MiB} /dev/urandom > noise`);
-  expect((await task.run()).parked.message).toMatch(/100 MiB.*noise \(110 MiB\)/s);
+test("a snapshot over 100 MiB names the file and stores the rest, in a turn that is cancelled too", async () => {
+  const first = "truncate -s 110M noise; echo kept > kept.txt";
+  const second = "mv noise louder; echo more > more.txt; echo waiting; sleep 60";
+  const task = await taskWith(`if test -e noise; then ${second}; else ${first}; fi`);
+  expect((await task.run()).parked.message).toMatch(/100 MiB.*noise.*110 MiB/s);
+  await install.client.reply(task.id, { text: "Go on" });
+  await expect.poll(async () => (await task.events("agent_text")).at(-1).text).toBe("waiting");
+  await install.client.cancel(task.id);
+  await expect
+    .poll(async () => (await install.cli(["show", task.id])).stdout)
+    .toMatch(/louder was left out.*110 MiB/);
+  expect((await install.client.snapshot(task.id)).files.map(({ path }) => path)).toEqual([
+    "changed",
+    "kept.txt",
+    "more.txt",
+  ]);
 });

@@ -3,7 +3,17 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { describeVerdict } from "@shonin/core/verification/verdict";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { shoninBin, startInstall } from "./support/daemon.ts";
-import { bash, fixes, handleOn, hang, plans, repoIn, script } from "./support/scenario.ts";
+import {
+  bash,
+  done,
+  fixes,
+  handleOn,
+  hang,
+  plans,
+  repoIn,
+  script,
+  submit as submitOverApi,
+} from "./support/scenario.ts";
 
 const client = new Client({ name: "editor", version: "1.0.0" });
 const protocolErrors = [];
@@ -80,6 +90,14 @@ test("follows a task from the working folder to its receipt, and leaves approval
   expect(diff).toContain("+exports.sum = (a, b) => a + b;");
   expect(diff).toContain("only the start of the patch");
   expect(diff.length).toBeLessThan(52_000);
+});
+
+test("a question has an answer, as data, and no verdict", async () => {
+  const { id } = await submitOverApi(install, [[done("It subtracts.")]], { kind: "question" });
+  const answered = await call("wait_for_task", { id });
+  expect(answered).toMatch(/: answered.*It subtracts.*shonin run --answer/s);
+  expect(outsideData(answered)).not.toMatch(/subtracts|verdict|verified/i);
+  expect(await fails("read_receipt", { id })).toContain("is a question");
 });
 
 test("a wait that runs out says that the task has not settled", async () => {

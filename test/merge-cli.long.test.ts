@@ -1,5 +1,5 @@
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import { repoIn, submit } from "./support/scenario.ts";
 
@@ -10,8 +10,7 @@ const files = {
 
 let install;
 beforeAll(async () => {
-  const SHONIN_CLAUDE_BIN = fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url));
-  install = await startInstall({ env: { SHONIN_CLAUDE_BIN } });
+  install = await startInstall({ agent: standInBin });
 });
 afterAll(() => install.stop());
 

@@ -1,6 +1,5 @@
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { createClient } from "@shonin/client/client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -8,12 +7,12 @@ import { migrationsFolder } from "../apps/daemon/src/assets.ts";
 import { restore } from "../apps/daemon/src/backup/restore.ts";
 import { openDatabase } from "../apps/daemon/src/database/database.ts";
 import { migrate } from "../apps/daemon/src/database/migrate.ts";
+import { standInBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import { needs } from "./support/needs.ts";
 import { submit, sum, sumProject } from "./support/scenario.ts";
 import { startPostgres } from "./support/services.ts";
 
-const standIn = fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url));
 const filesWith = (script) => ({ ...sumProject, ".stand-in.sh": script });
 const fixing = `echo '承認 "quoted" \\\\ said'; printf '${sum.fixed}' > sum.js\n`;
 
@@ -44,10 +43,7 @@ describe.skipIf(!needs("initdb", "postgres"))("backup and restore", () => {
   }
 
   beforeAll(async () => {
-    [install, postgres] = await Promise.all([
-      startInstall({ env: { SHONIN_CLAUDE_BIN: standIn } }),
-      startPostgres(),
-    ]);
+    [install, postgres] = await Promise.all([startInstall({ agent: standInBin }), startPostgres()]);
     const held = `test -e ${at("gate")} || { echo held; sleep 120; }; node check.js`;
     const [done, waiting, parked, running] = await Promise.all([
       submit(install, [], { files: filesWith(fixing) }),

@@ -1,15 +1,14 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import postgresClient from "postgres";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
 import { needs } from "./support/needs.ts";
 import { submit, sum, sumProject } from "./support/scenario.ts";
 import { PASSWORD, type Service, startPostgres, startRedis } from "./support/services.ts";
 
-const standIn = fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url));
 const files = {
   ...sumProject,
   ".stand-in.sh": `seq 1 1200; printf '${sum.fixed}' > sum.js; date +%N >> notes.txt\n`,
@@ -23,7 +22,7 @@ describe.skipIf(!needs("initdb", "postgres", "redis-server"))("a server on Postg
   beforeAll(async () => {
     [postgres, redis] = await Promise.all([startPostgres(), startRedis()]);
     const env = { SHONIN_DATABASE_URL: postgres.url, SHONIN_REDIS_URL: redis.url, SHONIN_KEEP_OUTPUT: "1s" };
-    install = await startInstall({ env: { ...env, SHONIN_CLAUDE_BIN: standIn } });
+    install = await startInstall({ agent: standInBin, env });
   });
   afterAll(async () => {
     await install.stop();

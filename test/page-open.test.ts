@@ -19,7 +19,7 @@ test("hands the browser a link that lands on the task, signed in", async () => {
   expect({ stdout, exitCode }).toEqual({ stdout: "", exitCode: 0 });
   await expect.poll(() => readFileSync(opened, "utf8")).toContain("/sign-in");
   const { headers } = await fetch(readFileSync(opened, "utf8"), { redirect: "manual" });
-  expect(headers.get("location")).toBe(`/tasks/${id}`);
+  expect(headers.get("location")).toMatch(`/tasks/${id}#key=`);
   expect(headers.get("set-cookie")).toContain("HttpOnly");
 });
 

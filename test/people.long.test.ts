@@ -89,13 +89,13 @@ test("a member changes no command by settings, base or toolchain", async () => {
   }
 });
 
-test("a member at the gate is not offered approval, and goes on once an approver gives it", async () => {
+test("a member at another's gate is offered no decision, and goes on once an approver gives it", async () => {
   const task = await submit(install, [plans(), fixes]);
   await task.settled();
   const terminal = openTerminal([process.execPath, shoninBin, "watch", task.id], {
     env: { ...install.env, SHONIN_TOKEN: (await person("watcher", "member")).token },
   });
-  await terminal.shows("Waiting for an approver. [s]end back");
+  await terminal.shows("Waiting for an approver. [d]etach");
   await task.run();
   await terminal.shows("[exit 0]");
 });
@@ -174,7 +174,10 @@ test.each(["revoked", "expired"])("a token that is %s loses its streams and cook
     }),
     get("/v1/events", bearer(token)),
   ]);
-  const cookie = { cookie: signedIn.headers.get("set-cookie").split(";")[0] };
+  const cookie = {
+    cookie: signedIn.headers.get("set-cookie").split(";")[0],
+    "shonin-session-key": signedIn.headers.get("shonin-session-key"),
+  };
   expect([stream.status, (await get("/v1/tasks", cookie)).status]).toEqual([200, 200]);
 
   const cutOff = expect(stream.text()).rejects.toThrow();

@@ -1,3 +1,4 @@
+import { createClient } from "@shonin/client/client";
 import { roles } from "@shonin/core/people/roles";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startInstall } from "./support/daemon.ts";
@@ -18,28 +19,46 @@ const table = {
     "GET /v1/workers",
     "GET /v1/accounts",
     "GET /v1/spend",
+    "GET /v1/stats",
     "GET /v1/events",
     "GET /v1/projects",
     "GET /v1/projects/{id}",
     "GET /v1/projects/{id}/backlog",
     "GET /v1/tasks",
     "GET /v1/tasks/{id}",
-    ...["events", "log", "snapshot", "diff", "bundle", "receipt", "artifacts/{artifact}"].map(
-      (part) => `GET /v1/tasks/{id}/${part}`,
-    ),
+    ...[
+      "events",
+      "log",
+      "snapshot",
+      "diff",
+      "changes",
+      "changes/file",
+      "comments",
+      "bundle",
+      "receipt",
+      "artifacts/{artifact}",
+      "attachments/{attachment}",
+    ].map((part) => `GET /v1/tasks/{id}/${part}`),
     "POST /v1/session/links",
     "DELETE /v1/session",
   ],
   member: [
+    "GET /v1/tasks/{id}/history/{commit}",
     "POST /v1/tasks",
     "POST /v1/tasks/dry-run",
+    "POST /v1/attachments",
+    ...["plan", "messages", "pause", "rewind"].map((verb) => `POST /v1/tasks/{id}/${verb}`),
     "POST /v1/projects/{id}/backlog/tasks",
-    ...["revise", "reply", "recheck", "cancel"].map((verb) => `POST /v1/tasks/{id}/${verb}`),
+    ...["revise", "reply", "recheck", "cancel", "take-in", "signature", "pull-request"].map(
+      (verb) => `POST /v1/tasks/{id}/${verb}`,
+    ),
   ],
   approver: ["POST /v1/tasks/{id}/approve", "POST /v1/tasks/{id}/accept", "POST /v1/tasks/{id}/merge"],
   admin: [
     "POST /v1/projects",
     "PATCH /v1/projects/{id}",
+    "DELETE /v1/projects/{id}",
+    "GET /v1/projects/{id}/contents",
     "POST /v1/accounts",
     "PATCH /v1/accounts/{id}",
     "DELETE /v1/accounts/{id}",
@@ -91,4 +110,16 @@ test.each(["nobody", ...roles])("%s reaches the routes of that role, and no othe
       }
     }
   }
+});
+
+test("a token carries its holder's git identity, which must fit in a commit", async () => {
+  const create = (...flags) => install.cli(["token", "create", "jane", "--role", "member", ...flags]);
+  const { stdout: token } = await create("--email", "jane@example.com", "--full-name", "Jane Dœ");
+  expect(await createClient({ url: () => install.url, token }).whoAmI()).toMatchObject({
+    name: "jane",
+    email: "jane@example.com",
+    fullName: "Jane Dœ",
+  });
+  expect((await create("--full-name", "Jane <x>")).stderr).toContain("fullName must be one line");
+  expect((await create("--email", "a\nb")).stderr).toContain("email must be an address");
 });

@@ -1,11 +1,11 @@
 import { mkdtempSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import { startGitHub } from "./support/github.ts";
 import { findProgram, needs } from "./support/needs.ts";
-import { gitIn } from "./support/repo.ts";
+import { gitIn, signCommitsIn } from "./support/repo.ts";
 import { repoIn, submit } from "./support/scenario.ts";
 
 const files = { ".stand-in.sh": "echo more >> notes.txt\n", "shonin.toml": 'test = "true"\n' };
@@ -13,8 +13,7 @@ const files = { ".stand-in.sh": "echo more >> notes.txt\n", "shonin.toml": 'test
 describe.skipIf(!needs("gh"))("with the real gh", () => {
   let install;
   beforeAll(async () => {
-    const SHONIN_CLAUDE_BIN = fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url));
-    install = await startInstall({ env: { SHONIN_CLAUDE_BIN } });
+    install = await startInstall({ agent: standInBin });
   });
   afterAll(() => install.stop());
 
@@ -45,8 +44,6 @@ describe.skipIf(!needs("gh"))("with the real gh", () => {
     expect((await cli(["pr", id, "--remote", "fork"])).stderr).toContain("--remote one of: origin");
     expect(tip(branch)).toBe("");
 
-    repo.git("switch", "--quiet", branch);
-    const untested = repo.commit("Not tested");
     const opened = await cli(["pr", id, "--draft"]);
     expect(opened.stdout, opened.all).toBe(`${github.site}/pull/1`);
     expect(tip(branch)).toBe(commit);
@@ -59,9 +56,10 @@ describe.skipIf(!needs("gh"))("with the real gh", () => {
     });
     expect(pull.body).toContain(commit.slice(0, 7));
 
+    expect((await task.get()).pullRequest).toEqual({ url: pull.url, branch, commit });
+
+    const untested = repo.git("commit-tree", "-p", commit, "-m", "Not tested", `${commit}^{tree}`);
     repo.git("push", "--quiet", github.path, `${untested}:refs/heads/other`);
-    repo.git("switch", "--quiet", "main");
-    repo.git("branch", "--force", branch, commit);
     pull.body = `Please read this first.\n\n${pull.body}`;
     const again = await task.reply({ text: "More" });
     repo.git("remote", "add", "upstream", "git@github.localhost:other/sum.git");
@@ -76,6 +74,33 @@ describe.skipIf(!needs("gh"))("with the real gh", () => {
     expect((await cli(["pr", id])).stderr).toContain(`which task ${id} did not make`);
     expect(tip(branch)).toBe(untested);
   });
+
+  test.skipIf(!needs("ssh-keygen"))(
+    "pr tests a person's commits first, and signs for one who signs, in a chain too",
+    async () => {
+      const { github, repo, cli, tip } = await clone();
+      const first = await submit(install, [], { repo });
+      const { id, branch } = await first.run();
+      repo.git("switch", "--quiet", branch);
+      repo.write({ "mine.txt": "mine\n" });
+      const mine = repo.commit("Mine");
+      signCommitsIn(repo.path);
+
+      const opened = await cli(["pr", id]);
+      expect(opened.exitCode, opened.all).toBe(0);
+      const { verification, signed } = await first.get();
+      expect([verification.commit, signed.tested, tip(branch)]).toEqual([mine, mine, signed.commit]);
+      expect(repo.git("log", "--format=%G? %s", `main..${signed.commit}`)).toBe("G Mine\nG Fix the sum");
+      expect(github.pulls[0].body).toMatch(new RegExp(`${mine}.*Signed as .${signed.commit}`, "s"));
+      await cli(["pr", id]);
+      expect(tip(branch)).toBe(signed.commit);
+
+      const second = await (await submit(install, [], { repo, project: first.project, after: id })).run();
+      const stacked = await cli(["pr", second.id]);
+      expect(stacked.exitCode, stacked.all).toBe(0);
+      expect(repo.git("log", "-1", "--format=%G? %P", tip(second.branch))).toBe(`G ${signed.commit}`);
+    },
+  );
 
   test("unpushed commits need a flag, a self-checked task says so, and a chain is stacked", async () => {
     const { github, repo, cli, tip } = await clone();
@@ -94,6 +119,40 @@ describe.skipIf(!needs("gh"))("with the real gh", () => {
 
     repo.git("remote", "remove", "origin");
     expect((await cli(["pr", id])).stderr).toContain("has no remote to push to");
+  });
+
+  test("from a fork, it pushes to the fork, and opens on the parent, against the parent's branch", async () => {
+    const { github, repo, cli, tip } = await clone();
+    const fork = github.fork("jane");
+    repo.git("remote", "set-url", "origin", fork.remote);
+    repo.commit("Only in the fork");
+    repo.git("push", "--quiet", fork.path, "main");
+    const { id, branch, commit } = await (await submit(install, [], { repo })).run();
+    const stranger = { isCrossRepository: true, headRepositoryOwner: { login: "other" }, body: "Theirs" };
+    github.pulls.push({ ...stranger, repositoryId: "acme", headRefName: branch, number: 1, state: "OPEN" });
+    const open = async (...flags) => {
+      const { stdout, exitCode, all } = await cli(["pr", id, "--json", ...flags]);
+      expect(exitCode, all).toBe(0);
+      return JSON.parse(stdout);
+    };
+
+    expect((await cli(["pr", id])).stderr).toMatch(/acme\/sum\/main lacks.*Only in the fork/s);
+    repo.git("push", "--quiet", github.path, "main");
+    const url = `${github.site}/pull/2`;
+    expect(await open()).toMatchObject({ url, isNew: true, base: "main" });
+    expect(github.pulls[1]).toMatchObject({ headRefName: branch, headRepositoryOwner: { login: "jane" } });
+    expect([gitIn(fork.path, "rev-parse", branch), tip(branch)]).toEqual([commit, ""]);
+
+    repo.git("config", "remote.origin.gh-resolved", "acme/sum");
+    expect(await open()).toMatchObject({ url, isNew: false });
+    repo.git("remote", "add", "upstream", github.remote);
+    expect(await open()).toMatchObject({ url, isNew: false });
+    expect(github.pulls[0].body).toBe("Theirs");
+
+    const onFork = `${fork.site}/pull/3`;
+    expect(await open("--base-remote", "origin")).toMatchObject({ url: onFork, isNew: true });
+    repo.git("config", "remote.origin.gh-resolved", "base");
+    expect(await open()).toMatchObject({ url: onFork, isNew: false });
   });
 
   test("run --issue takes its prompt from the issue", async () => {

@@ -85,7 +85,7 @@ describe.skipIf(!needs("chromium"))("a task with a preview", () => {
     const task = await start([saves(tidy)], { testTimeout: "2s", preview: { command } });
     const ended = await task.run();
     expect(ended).toMatchObject({ state: "done", attempts: 1, preview: { shots: [] } });
-    expect(ended.preview.problem).toContain("did not answer on $PORT within 2 s");
+    expect(ended.preview.problem).toContain("was not ready within 2 s");
     expect((await install.cli(["show", task.id])).stdout).toContain("Nothing was looked at");
   });
 

@@ -29,7 +29,13 @@ function stage(script) {
   const cwd = join(home, "app");
   for (const folder of ["app/deep", "app-two"]) mkdirSync(join(home, folder), { recursive: true });
   writeFileSync(join(home, "script.sh"), PRELUDE + script);
-  const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: home, NO_COLOR: "1" };
+  // Without SHELL, tmux runs commands in the user's login shell, which may be `nologin`.
+  const env = {
+    PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+    HOME: home,
+    SHELL: "/bin/bash",
+    NO_COLOR: "1",
+  };
   const args = [...namespace, "bash", join(home, "script.sh")];
   const read = (name) => readFileSync(join(home, name), "utf8");
   return {
@@ -76,7 +82,7 @@ describe.skipIf(!available("a PID namespace, tmux and lsof", hasTools))("reap, o
       orphan daemon 'rest daemon "node /opt/shonin.js serve"'
       orphan step 'export SHONIN_RUN=other; rest step'
       orphan host 'rest agent claude & await agent; rest host'
-      orphan pty 'echo $$ > ~/pty.pid; SHELL=/bin/bash exec script -qc "rest inner" /dev/null < <(sleep 50)'
+      orphan pty 'echo $$ > ~/pty.pid; exec script -qc "rest inner" /dev/null < <(sleep 50)'
       await inner
       rest child & await child
       mux=$(tmux -f /dev/null -S ~/socket new-session -dP -F '#{pid}' 'sleep 50')

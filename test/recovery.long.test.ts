@@ -106,7 +106,9 @@ describe("on one daemon", () => {
     for (const task of Object.values(open))
       expect((await install.client.cancel(task.id)).state).toBe("cancelled");
     await eventually(() => expect(running()).toEqual([]));
-    for (const task of Object.values(open)) expect((await task.events()).at(-1).type).toBe("cancelled");
+    // Only what the stopped turn cost may follow.
+    for (const task of Object.values(open))
+      expect((await task.events()).findLast(({ type }) => type !== "cost_reported").type).toBe("cancelled");
     await eventually(async () =>
       expect((await install.cli(["diff", open.implementing.id])).stdout).toContain("a + b"),
     );

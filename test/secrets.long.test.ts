@@ -2,12 +2,15 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { text as readText } from "node:stream/consumers";
+import { roles } from "@shonin/core/people/roles";
 import connect from "postgres";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { claudeBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
 import { needs } from "./support/needs.ts";
-import { bash, done, fixes, plans, repoIn, submit, sumProject } from "./support/scenario.ts";
+import { bash, done, fixes, plans, repoIn, submit, sum, sumProject, write } from "./support/scenario.ts";
 import { PASSWORD, startPostgres } from "./support/services.ts";
 
 const names = ["daemon", "project", "task", "dotenv", "npmrc", "json", "pem", "url"];
@@ -38,6 +41,7 @@ describe.runIf(needs("initdb", "postgres"))("planted secrets", () => {
   beforeAll(async () => {
     postgres = await startPostgres();
     install = await startInstall({
+      agent: claudeBin,
       env: { SHONIN_DATABASE_URL: postgres.url, DEPLOY_TOKEN: planted.daemon },
     });
   });
@@ -77,7 +81,7 @@ describe.runIf(needs("initdb", "postgres"))("planted secrets", () => {
 
     const database = connect(postgres.url);
     const rows = await database`select json from shonin.events
-      union all select record::text from shonin.tasks union all select result::text from shonin.baselines`;
+      union all select record::text from shonin.tasks union all select value::text from shonin.results`;
     await database.end();
     const ofTask = ["", "/log", "/receipt", "/receipt?format=markdown", "/snapshot", "/events?until=settled"];
     const paths = [
@@ -92,6 +96,70 @@ describe.runIf(needs("initdb", "postgres"))("planted secrets", () => {
       expect(text).not.toMatch(traces);
       expect(text).not.toContain(install.token);
     }
+  });
+
+  test("by every route reach the steps, and no route, stream, webhook or export of any role", async () => {
+    const { client } = install;
+    const sent = [];
+    const receiver = createServer(async (request, response) =>
+      response.end(String(sent.push(await readText(request)))),
+    );
+    await once(receiver.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => receiver.close());
+    const by = (route) => `Zq7-by-${route}-Wv9`;
+    const webhook = await client.createWebhook({
+      url: `http://127.0.0.1:${receiver.address().port}/${by("webhook")}`,
+    });
+    await client.createAccount({ label: "other", variables: { ANTHROPIC_API_KEY: by("account") } });
+
+    const plain = ["STRIPE_SK", "FROM_PROJECT", "AT_GATE", "IN_REPLY"];
+    const values = plain.map((name) => `$${name}`).join(" ");
+    const question = { text: `Is it ${by("task")}, or ${by("approval")}?` };
+    const leaks = [bash(`echo ${values}; echo ${values} > config.txt`), write("sum.js", sum.fixed), done()];
+    const task = await submit(install, [plans(), [question], leaks], {
+      projectSettings: { env: { FROM_PROJECT: by("typo") }, holdout: `true ${by("holdout")}` },
+      settings: { env: { STRIPE_SK: by("task") } },
+    });
+    await task.run({ env: { AT_GATE: by("approval") } });
+    await client.updateProject(task.project, { settings: { env: { FROM_PROJECT: by("project") } } });
+    const parked = await task.reply({ text: "Both", settings: { env: { IN_REPLY: by("reply") } } });
+
+    expect((await task.turn(2)).toolResults[0]).toContain(
+      ["task", "project", "approval", "reply"].map(by).join(" "),
+    );
+    expect(parked).toMatchObject({ state: "needs_human", findings: [{ kind: "secret_in_change" }] });
+    expect(parked.parked.message).toContain("config.txt");
+    expect(task.repo.git("branch", "--list", "shonin/*")).toBe("");
+    expect(await (await client.diff(task.id)).text()).toContain(`+${Array(4).fill("[redacted]").join(" ")}`);
+    await eventually(() => expect(sent).toHaveLength(3));
+    await client.removeWebhook(webhook.id);
+    await client.cancel(task.id);
+
+    const { paths } = JSON.parse(await answerTo("/openapi.json"));
+    // A backup must hold them to restore them.
+    const routes = Object.keys(paths).filter((path) => paths[path].get && path !== "/v1/backup");
+    const asked = [...routes, "/v1/tasks/{id}/receipt?format=markdown"].map((path) =>
+      path
+        .replace("{id}", path.startsWith("/v1/tasks") ? task.id : task.project)
+        .replace(/{\w+}/, parked.base.commit),
+    );
+    for (const role of roles) {
+      const { token } = await client.createToken({ name: role, role });
+      for (const path of asked) {
+        const response = await fetch(install.url + path, { headers: { authorization: `Bearer ${token}` } });
+        if (path.endsWith("/bundle"))
+          expect(response.status, role).toBe(["viewer", "member"].includes(role) ? 403 : 200);
+        let text = "";
+        for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
+          text += chunk;
+          if (path === "/v1/events" && text.includes('"cancelled"')) break;
+        }
+        expect(text, `${role} ${path}`).not.toMatch(/Zq7-|-Wv9/);
+      }
+    }
+    const exported = await install.cli(["logs", task.id, "--json"]);
+    expect(exported.stdout).toContain("IN_REPLY");
+    expect([...sent, exported.all, install.log].join()).not.toMatch(traces);
   });
 
   test("are masked in the error of a check that could not be run", async () => {

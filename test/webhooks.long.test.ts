@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { standInBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
 import { needs } from "./support/needs.ts";
@@ -15,13 +15,14 @@ const received = [];
 /** By path, how the next requests are answered. After those, with 200. */
 const answers = new Map();
 const receiver = createServer(async (request, response) => {
-  received.push({ path: request.url, headers: request.headers, body: await text(request) });
+  received.push({ at: Date.now(), path: request.url, headers: request.headers, body: await text(request) });
   const answer = answers.get(request.url)?.shift() ?? 200;
   if (answer === "endless") response.write("and so on");
+  else if (answer === 429) response.writeHead(429, { "retry-after": "4" }).end();
   else if (answer !== "never") response.writeHead(answer, { location: "/elsewhere" }).end();
 });
 const env = {
-  SHONIN_CLAUDE_BIN: fileURLToPath(new URL("support/stand-in-agent.mjs", import.meta.url)),
+  SHONIN_CLAUDE_BIN: standInBin,
   SHONIN_PUBLIC_URL: "https://shonin.example.com/",
   SHONIN_HEARTBEAT: "1s",
 };
@@ -129,6 +130,24 @@ test("a message keeps its id through a 500, and through a kill -9 of its sender"
     Array(3).fill("task.awaiting_approval"),
   );
   expect(new Set(at("/flaky").map(({ headers }) => headers["webhook-id"])).size).toBe(1);
+});
+
+test("Retry-After holds an endpoint's messages, and a 410 stops them until a test is answered", async () => {
+  const project = await newProject();
+  answers.set("/busy", [429]).set("/gone", [410]);
+  await project.hook("/busy");
+  const gone = await project.hook("/gone");
+  const task = await project.submit();
+  await Promise.all([arrived("/busy", 1), arrived("/gone", 1)]);
+  await task.run();
+  await arrived("/busy", 3);
+  expect(at("/busy")[1].at - at("/busy")[0].at).toBeGreaterThanOrEqual(4000);
+  expect(at("/gone")).toHaveLength(1);
+
+  expect((await install.client.testWebhook(gone.id)).isDelivered).toBe(true);
+  await project.submit();
+  await arrived("/gone", 3);
+  expect(verified(gone, at("/gone")[2]).type).toBe("task.awaiting_approval");
 });
 
 test.runIf(needs("initdb", "postgres", "redis-server", "redis-cli"))(

@@ -1,5 +1,5 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { startCluster } from "./support/cluster.ts";
 import { needs } from "./support/needs.ts";
@@ -32,7 +32,7 @@ describe.skipIf(!needs("postgres", "redis-server"))("workers", () => {
 
   async function add(project, lines = 1) {
     const gate = join(mkdtempSync(join(cluster.folder, "gate-")), "open");
-    const settings = { env: { GATE: gate, LINES: String(lines) } };
+    const settings = { env: { GATE: gate, LINES: String(lines) }, access: { write: [dirname(gate)] } };
     const task = handleOn(
       cluster,
       (await cluster.client.createTask({ project, prompt: "Add lines", settings })).id,

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,11 +7,11 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { type Client, createClient } from "@shonin/client/client";
 import { offlineEnvironment } from "@shonin/scripted-model/environment";
+import { needClaude } from "./needs.ts";
 import type { Services } from "./services.ts";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const shoninBin = join(root, "dist/shonin.js");
-export const claudeBin = join(root, "tools/agents/node_modules/.bin/claude");
 export const standIn = join(root, "test/support/stand-in-agent.mjs");
 
 export type Options = {
@@ -48,11 +48,6 @@ export function startWorker(options: Options & { services: Services }): Promise<
   return start(["worker"], "Working", options);
 }
 
-/** Does nothing if dist/ is up to date. */
-export function build(): void {
-  execFileSync(process.execPath, [join(root, "scripts/build.mjs")], { stdio: "inherit" });
-}
-
 export function temporaryFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), "shonin-bench-")));
 }
@@ -86,7 +81,7 @@ function environment(user: string, { modelUrl, services, env }: Options): Record
     PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
     HOME: user,
     SHELL: "/bin/bash",
-    SHONIN_CLAUDE_BIN: modelUrl ? claudeBin : standIn,
+    SHONIN_CLAUDE_BIN: modelUrl ? needClaude() : standIn,
     ...(modelUrl && offlineEnvironment({ url: modelUrl, home: user })),
     ...(services && { SHONIN_DATABASE_URL: services.databaseUrl, SHONIN_REDIS_URL: services.redisUrl }),
     ...env,

@@ -3,8 +3,8 @@ export type Figure = {
   value: number;
   /** Printed straight after a number: " MB", "%". */
   unit: string;
-  /** The target. */
-  under: number;
+  /** The target, or null for a figure that is only stated. */
+  under: number | null;
   detail: string;
 };
 

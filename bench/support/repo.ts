@@ -10,9 +10,13 @@ export function makeRepo(parent: string, files: Record<string, string>): string 
     writeFileSync(join(repo, name), text);
   }
   git(repo, "init", "--quiet", "--template=", "--initial-branch=main");
-  git(repo, "add", "--all");
-  git(repo, "commit", "--quiet", "--message", "Start");
+  commitAll(repo);
   return repo;
+}
+
+export function commitAll(repo: string): void {
+  git(repo, "add", "--all");
+  git(repo, "commit", "--quiet", "--allow-empty", "--message", "Start");
 }
 
 /** Plain git, without this machine's configuration. */

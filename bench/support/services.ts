@@ -1,6 +1,7 @@
 import { chmod, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { needPrograms } from "./needs.ts";
 
 export type Services = { databaseUrl: string; redisUrl: string; stop(): Promise<void> };
 
@@ -8,6 +9,7 @@ type Start = (options: { parent: string; fsync?: "on" }) => Promise<{ url: strin
 
 /** An empty Postgres, with fsync on, and an empty Redis. */
 export async function startServices(): Promise<Services> {
+  needPrograms("initdb", "postgres", "redis-server");
   // By URL, so that the type checker does not follow it into the tests, which have no annotations.
   const { startPostgres, startRedis }: { startPostgres: Start; startRedis: Start } = await import(
     new URL("../../test/support/services.ts", import.meta.url).href

@@ -1,4 +1,5 @@
 import type { Client } from "@shonin/client/client";
+import type { TaskEvent } from "@shonin/core/api/events";
 import type { Task } from "@shonin/core/api/task";
 
 /** Follows a task until it waits for a person or is finished, and throws unless that is in `state`. */
@@ -17,4 +18,9 @@ export async function planned(client: Client, project: string): Promise<Task> {
 
 export async function approveAndFinish(client: Client, { id, plan }: Task): Promise<Task> {
   return settle(client, await client.approve(id, { planHash: plan?.hash ?? "" }), "done");
+}
+
+export async function readLog(client: Client, id: string): Promise<TaskEvent[]> {
+  const lines = (await (await client.log(id)).text()).trim().split("\n");
+  return lines.map((line) => JSON.parse(line));
 }

@@ -5,7 +5,7 @@ case $1 in
   --version) echo "0.0.0 (stand-in)"; exit ;;
   auth) echo '{"loggedIn":true,"apiKeySource":"the stand-in"}'; exit ;;
 esac
-while read -r _; do :; done
+read -r _
 echo '{"type":"system","subtype":"init","model":"stand-in","apiKeySource":"none"}'
 case " $* " in
   *" --tools "*) ;;

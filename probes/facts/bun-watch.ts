@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Bench, jsonLines } from "../bench.ts";
+import { type Context, jsonLines } from "../context.ts";
 import type { Finding, Probe } from "../probe.ts";
 import { pinnedBinary, versionOf } from "../tools.ts";
 
@@ -12,11 +12,11 @@ const FIXTURE = fileURLToPath(new URL("../fixtures/take-lock.mjs", import.meta.u
 export const bunWatch: Probe = {
   name: "bun-watch",
   fact: "A `bun --watch` reload keeps the pid and the start time, and the new program still gets our lock.",
-  async run(bench: Bench): Promise<Finding> {
+  async run(context: Context): Promise<Finding> {
     const bun = pinnedBinary("probes");
-    const tool = await versionOf(bench, bun, "bun");
-    await writeFile(join(bench.folder, "watched.mjs"), `import ${JSON.stringify(FIXTURE)};\n`);
-    const ran = await bench.run([bun, "--no-install", "--watch", "--no-clear-screen", "watched.mjs"], {
+    const tool = await versionOf(context, bun, "bun");
+    await writeFile(join(context.folder, "watched.mjs"), `import ${JSON.stringify(FIXTURE)};\n`);
+    const ran = await context.run([bun, "--no-install", "--watch", "--no-clear-screen", "watched.mjs"], {
       env: { DO_NOT_TRACK: "1" },
       until: (stdout) => stdout.split("}\n").length > 2,
     });

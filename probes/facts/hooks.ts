@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import type { Bench } from "../bench.ts";
 import { runClaude } from "../claude.ts";
+import type { Context } from "../context.ts";
 import type { Finding, Probe } from "../probe.ts";
 
 type Case = { name: string; hook: Record<string, unknown>; ask?: string[]; shouldRun: boolean };
@@ -11,14 +11,14 @@ type Case = { name: string; hook: Record<string, unknown>; ask?: string[]; shoul
 export const hooks: Probe = {
   name: "hooks",
   fact: "A broken hook lets the tool run, unless an `ask` rule covers the tool.",
-  async run(bench: Bench): Promise<Finding> {
+  async run(context: Context): Promise<Finding> {
     const server = createServer((socket) => socket.destroy());
     await once(server.listen(0, "127.0.0.1"), "listening");
     try {
       const finding: Finding = { tool: "", saw: [], holds: true };
       const cases = casesFor(`http://127.0.0.1:${(server.address() as AddressInfo).port}/hook`);
       for (const [index, each] of cases.entries()) {
-        const { tool, didRun } = await tryBash(bench, each, `ran-${index}`);
+        const { tool, didRun } = await tryBash(context, each, `ran-${index}`);
         finding.tool = tool;
         finding.saw.push(`${each.name}: Bash ${didRun ? "ran" : "was denied"}`);
         finding.holds &&= didRun === each.shouldRun;
@@ -48,7 +48,7 @@ function casesFor(url: string): Case[] {
 }
 
 async function tryBash(
-  bench: Bench,
+  context: Context,
   { hook, ask = [] }: Case,
   file: string,
 ): Promise<{ tool: string; didRun: boolean }> {
@@ -57,9 +57,9 @@ async function tryBash(
     hooks: { PreToolUse: [{ matcher: "*", hooks: [hook] }] },
   };
   const { tool } = await runClaude(
-    bench,
+    context,
     ({ step }) => (step === 0 ? { tool: "Bash", input: { command: `touch ${file}` } } : { text: "Done." }),
     ["--settings", JSON.stringify(settings)],
   );
-  return { tool, didRun: existsSync(join(bench.folder, file)) };
+  return { tool, didRun: existsSync(join(context.folder, file)) };
 }

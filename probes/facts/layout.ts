@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { shotReportSchema } from "@shonin/core/api/preview";
 import { findBrowser } from "@shonin/host/browser/find";
 import { withBrowser } from "@shonin/host/browser/launch";
-import type { Bench } from "../bench.ts";
+import type { Context } from "../context.ts";
 import { type Finding, MissingTool, type Probe } from "../probe.ts";
 import { versionOf } from "../tools.ts";
 
@@ -23,7 +23,7 @@ const PAGE = `<!doctype html>
 export const layout: Probe = {
   name: "layout",
   fact: "DOM queries pass on a page that is plainly broken, and `shonin shot` does not.",
-  async run(bench: Bench): Promise<Finding> {
+  async run(context: Context): Promise<Finding> {
     const browser = locateBrowser();
     const server = createServer((_, response) => response.setHeader("content-type", "text/html").end(PAGE));
     await once(server.listen(0, "127.0.0.1"), "listening");
@@ -31,7 +31,7 @@ export const layout: Probe = {
       const url = new URL(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
       const queries = Object.entries(await query(url));
       const shot = ["shot", url.href, "--viewport", "390x844", "--only-origin", "--json"];
-      const { stdout, stderr } = await bench.run(
+      const { stdout, stderr } = await context.run(
         [process.execPath, "--import", import.meta.resolve("tsx"), CLI, ...shot],
         { limits, env: { SHONIN_BROWSER: browser } },
       );
@@ -39,7 +39,7 @@ export const layout: Probe = {
       const { findings } = shotReportSchema.parse(JSON.parse(stdout));
       const kinds = findings.map(({ kind }) => kind).sort();
       return {
-        tool: await versionOf(bench, browser, "Chromium"),
+        tool: await versionOf(context, browser, "Chromium"),
         saw: [
           ...queries.map(([claim, passes]) => `a query that ${claim} ${passes ? "passes" : "fails"}`),
           ...findings.map(({ kind, message }) => `${kind}: ${message}`),

@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
-import type { Bench } from "../bench.ts";
+import type { Context } from "../context.ts";
 import type { Finding, Probe } from "../probe.ts";
 import { versionOf } from "../tools.ts";
 
 export const pgrep: Probe = {
   name: "pgrep",
   fact: "`pgrep -f` matches the shell that runs it, and a parent whose arguments hold the pattern.",
-  async run(bench: Bench): Promise<Finding> {
+  async run(context: Context): Promise<Finding> {
     // BSD's pgrep has no --version, and is skipped.
-    const tool = await versionOf(bench, "pgrep", "procps pgrep");
+    const tool = await versionOf(context, "pgrep", "procps pgrep");
     // Without a last `true`, a shell may replace itself with its last command.
     const inner = `echo "shell $$"; pgrep -f no-such-server-${randomUUID()}; true`;
-    const { stdout } = await bench.run(["sh", "-c", `echo "parent $$"; sh -c '${inner}'; true`]);
+    const { stdout } = await context.run(["sh", "-c", `echo "parent $$"; sh -c '${inner}'; true`]);
     const listed: string[] = stdout.match(/^\d+$/gm) ?? [];
     const callers = ["shell", "parent"].map((role) => {
       const pid = new RegExp(`^${role} (\\d+)$`, "m").exec(stdout)?.[1];

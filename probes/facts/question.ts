@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Bench } from "../bench.ts";
 import { runClaude, type Turn } from "../claude.ts";
+import type { Context } from "../context.ts";
 import type { Finding, Probe } from "../probe.ts";
 
 /** The message itself, and what differs between any two runs. */
@@ -9,9 +9,9 @@ const INCIDENTAL = /^(result|uuid|session_id)$|_(ms|at)$/;
 export const question: Probe = {
   name: "question",
   fact: "Under `claude -p`, a question ends exactly as a completion does.",
-  async run(bench: Bench): Promise<Finding> {
-    const asked = await runClaude(bench, () => ({ text: "Should I use SQLite or Postgres?" }));
-    const done = await runClaude(bench, () => ({ text: "I added the table, and the tests pass." }));
+  async run(context: Context): Promise<Finding> {
+    const asked = await runClaude(context, () => ({ text: "Should I use SQLite or Postgres?" }));
+    const done = await runClaude(context, () => ({ text: "I added the table, and the tests pass." }));
     const [one, other] = [traitsOf(asked), traitsOf(done)];
     const compared = Object.keys({ ...one, ...other }).filter((name) => !INCIDENTAL.test(name));
     const differing = compared.filter((name) => !isDeepStrictEqual(one[name], other[name]));

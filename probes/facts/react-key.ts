@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { diagnose, outcomeOf } from "@shonin/core/run/diagnose";
 import pinned from "../../tools/probes/package.json" with { type: "json" };
-import { type Bench, jsonLines, type Ran } from "../bench.ts";
+import { type Context, jsonLines, type Ran } from "../context.ts";
 import type { Finding, Probe } from "../probe.ts";
 import { pinnedBinary, versionOf } from "../tools.ts";
 
@@ -11,12 +11,12 @@ const limits = { memoryBytes: 512 * 2 ** 20, timeoutMs: 30_000 };
 export const reactKey: Probe = {
   name: "react-key",
   fact: "A duplicate React key under `act()`, reported to hang, by itself only warns and leaves stale nodes.",
-  async run(bench: Bench): Promise<Finding> {
+  async run(context: Context): Promise<Finding> {
     const bun = pinnedBinary("probes");
     const { react, "happy-dom": happyDom } = pinned.dependencies;
     const runs = Object.entries({
-      [`Node ${process.versions.node}`]: await bench.run([process.execPath, FIXTURE], { limits }),
-      [await versionOf(bench, bun, "bun")]: await bench.run([bun, FIXTURE], {
+      [`Node ${process.versions.node}`]: await context.run([process.execPath, FIXTURE], { limits }),
+      [await versionOf(context, bun, "bun")]: await context.run([bun, FIXTURE], {
         limits,
         env: { DO_NOT_TRACK: "1" },
       }),

@@ -1,7 +1,7 @@
 import { realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "@shonin/host/run/types";
-import type { Bench } from "../bench.ts";
+import type { Context } from "../context.ts";
 import type { Finding, Probe } from "../probe.ts";
 import { versionOf } from "../tools.ts";
 
@@ -23,12 +23,12 @@ const CASES: { name: string; argv: Command["argv"]; expected: string }[] = [
 export const trailingArguments: Probe = {
   name: "trailing-arguments",
   fact: 'Trailing arguments reach only the last command of a compound script; `sh -c` drops them without "$@".',
-  async run(bench: Bench): Promise<Finding> {
-    const tool = `${await versionOf(bench, "npm")}, and sh as ${await realpath("/bin/sh")}`;
-    await writeFile(join(bench.folder, "package.json"), JSON.stringify({ scripts: { test: SCRIPT } }));
+  async run(context: Context): Promise<Finding> {
+    const tool = `${await versionOf(context, "npm")}, and sh as ${await realpath("/bin/sh")}`;
+    await writeFile(join(context.folder, "package.json"), JSON.stringify({ scripts: { test: SCRIPT } }));
     const finding: Finding = { tool, saw: [], holds: true };
     for (const { name, argv, expected } of CASES) {
-      const { stdout } = await bench.run(argv, { env: { npm_config_update_notifier: "false" } });
+      const { stdout } = await context.run(argv, { env: { npm_config_update_notifier: "false" } });
       finding.saw.push(`${name}: ${stdout}`);
       finding.holds &&= stdout === expected;
     }

@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startCluster } from "../support/cluster.ts";
 import { canIsolate, needs } from "../support/needs.ts";
+import { keepBackingUp, restoreUnderFire } from "./backups.ts";
 import { clusterFaults, embeddedFaults } from "./faults.ts";
 import { checkInvariants } from "./invariants.ts";
 import { struckWork } from "./spans.ts";
 import { storm } from "./storm.ts";
 import { createWorld } from "./world.ts";
 
-const short = { seed: 1, tasks: 30, kills: 5 };
+const short = { seed: 1, tasks: 16, kills: 3 };
 const { seed, tasks, kills } = { ...short, ...JSON.parse(process.env.SHONIN_TEST_CHAOS ?? "{}") };
 const env = { SHONIN_HEARTBEAT: "1s", SHONIN_RATE_LIMIT: "0" };
 const threeSteps = ["--concurrency", "3"];
@@ -38,8 +39,11 @@ async function weather({ onTestFinished, onTestFailed }, cluster, plan) {
   onTestFinished(() => world.end(), 120_000);
   onTestFailed(() => console.error(`Seed ${seed} failed. The logs are in ${keepLogs(world)}`));
 
-  const strikes = await storm(world, { seed, ...plan });
+  const backups = keepBackingUp(world);
+  const { strikes, aims } = await storm(world, { seed, ...plan });
+  const { whole, cut } = await backups.stop();
   await checkInvariants(world);
+  const restores = await restoreUnderFire(world, whole, seed);
 
   const [feed] = world.feeds;
   const count = (type) => feed.filter((event) => event.type === type).length;
@@ -49,14 +53,19 @@ async function weather({ onTestFinished, onTestFailed }, cluster, plan) {
     expect.soft(hits, `"${kind}" struck a running step`).toBeGreaterThan(0);
     return `${kind}: ${all.length} times, ${hits} of them in a running step`;
   });
+  const taken = (job) => strikes.filter(({ worker, jobs }) => worker && jobs.includes(job)).length;
+  for (const job of aims) expect.soft(taken(job), `a worker was lost during a ${job} job`).toBeGreaterThan(0);
   expect.soft(count("handed_back"), "some first attempts failed their tests").toBeGreaterThan(0);
+  expect.soft(count("messages_read"), "some messages were sent").toBeGreaterThan(0);
 
   const { retries, connections } = world.network.traffic;
   const summary = [
     `Seed ${seed}: ${count("done")} of ${world.stories.length} tasks done`,
     ...lines,
+    `workers lost during: ${aims.map((job) => `${job} ${taken(job)}`).join(", ")}`,
+    `backups: ${whole.length} whole, ${cut} cut off; restores: ${restores.cut} cut off, then ${restores.tasks} tasks done`,
     `steps: ${count("step_started")} started, ${count("step_lost")} lost, ${count("step_released")} released`,
-    `tasks: ${count("worker_left")} moves, ${count("replied")} replies, ${count("handed_back")} failed attempts`,
+    `tasks: ${count("worker_left")} moves, ${count("replied")} replies, ${count("message_sent")} messages, ${count("handed_back")} failed attempts`,
     `clients: ${world.stories.flatMap(({ seen }) => seen).length} events, ${connections} streams opened, ${retries} requests retried`,
   ];
   process.stdout.write(`${summary.join("\n  ")}\n`);

@@ -21,6 +21,7 @@ export async function checkInvariants({ cluster, stories, feeds }) {
     nothingIsLost(holds, story, log);
     stepsHaveOneOwner(holds, log);
     if (task.state === "done") doneIsEarned(holds, story, task, log);
+    if (story.project.lands) landedAsTested(holds, story, task, log);
     await everyEventWasSeen(holds, story, feeds, log);
   }
   for (const feed of feeds) {
@@ -40,13 +41,22 @@ function nothingIsLost(holds, { acknowledged }, log) {
   const ofType = (type) => log.filter((event) => event.type === type);
   const given = (type) => acknowledged.filter((each) => each === type).length;
   holds(
-    ofType("parked").filter(({ reason }) => reason !== "interrupted"),
+    ofType("parked").filter(({ message }) => !message.includes("cut off twice")),
     "parks only if cut off",
   ).toEqual([]);
   holds(ofType("done"), "is done once").toHaveLength(1);
   holds(ofType("plan_approved"), "is approved once").toHaveLength(1);
   holds(given("plan_approved"), "never asks for approval again").toBeLessThanOrEqual(1);
   holds(ofType("replied").length, "keeps every reply").toBeGreaterThanOrEqual(given("replied"));
+
+  const sent = ofType("message_sent").map(({ seq }) => seq);
+  holds(sent.length, "keeps every message").toBeGreaterThanOrEqual(given("message_sent"));
+  holds(
+    ofType("messages_read").flatMap(({ ids }) => ids),
+    "has each message read once",
+  ).toEqual(sent);
+  const heard = ofType("agent_text").some(({ text }) => text === "A word from the person");
+  holds(heard, "tells the agent of a message").toBe(sent.length > 0);
 }
 
 function stepsHaveOneOwner(holds, log) {
@@ -64,11 +74,18 @@ function stepsHaveOneOwner(holds, log) {
   }
 }
 
-function doneIsEarned(holds, { id, project: { repo } }, { commit, branch, testRuns, verification }, log) {
-  holds(testRuns.at(-1), "passed at its commit").toMatchObject({ commit, outcome: "passed", exitCode: 0 });
-  holds(verification, "says so").toMatchObject({ kind: "server", commit });
+function doneIsEarned(
+  holds,
+  { id, project: { repo } },
+  { commit, branch, testRuns, verification, settings },
+  log,
+) {
   const branches = repo.git("branch", "--list", `shonin/${id}*`, "--format=%(objectname)");
   holds(branches, "has one branch, which holds that commit").toBe(commit);
+
+  if (settings.test === false) return holds(verification, "claims no more").toEqual({ kind: "self" });
+  holds(testRuns.at(-1), "passed at its commit").toMatchObject({ commit, outcome: "passed", exitCode: 0 });
+  holds(verification, "says so").toMatchObject({ kind: "server", commit });
 
   const { spans } = spansOf(log);
   const lastEndedBy = (type) => spans.findLast(({ end }) => end?.type === type).inside;
@@ -76,6 +93,17 @@ function doneIsEarned(holds, { id, project: { repo } }, { commit, branch, testRu
   holds(answer, "delivers its last attempt").toBe(`right ${marksIn(lastEndedBy("implemented"))[0]?.run}`);
   const printed = lastEndedBy("checked").filter(({ type }) => type === "command_output");
   holds(printed.map(({ text }) => text).join(""), "was tested as delivered").toContain(`checking ${answer}`);
+}
+
+function landedAsTested(holds, { number, project: { repo } }, { commit, merge, recheck, proof }, log) {
+  const ofType = (type) => log.filter((event) => event.type === type);
+  holds(merge, "is merged").toMatchObject({ status: "merged", commit });
+  holds(repo.git("rev-parse", `target-${number}`), "has moved its target to that commit").toBe(commit);
+  holds(["holds", "unable"], "is accused by no fault").toContain(recheck.status);
+  holds(["fails_without", "unknown"], "has a true proof").toContain(proof.status);
+  holds([ofType("proof_finished").length, ofType("recheck_finished").length], "has each result once").toEqual(
+    [1, 1],
+  );
 }
 
 async function everyEventWasSeen(holds, { id, seen }, feeds, log) {

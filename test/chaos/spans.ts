@@ -2,6 +2,7 @@ const endings = [
   "plan_proposed",
   "implemented",
   "handed_back",
+  "turn_added",
   "checked",
   "done",
   "parked",
@@ -9,6 +10,10 @@ const endings = [
   "step_lost",
   "step_released",
 ];
+
+export function isBoundary(type) {
+  return type === "step_started" || endings.includes(type);
+}
 
 /** Cuts one task's events at its steps' boundaries. `outside` holds those that fell in no step. */
 export function spansOf(events) {

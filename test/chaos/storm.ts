@@ -1,9 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isStep } from "@shonin/core/task/jobs";
 import { createRandom } from "./random.ts";
 import { struckWork } from "./spans.ts";
 
-/** How far into each step a fault may fall, in milliseconds. */
-const stepLengths = { plan: 300, implement: 1200, verify: 400, deliver: 40 };
+/** How far into each kind of job a fault may fall, in milliseconds. */
+export const jobLengths = {
+  ...{ plan: 100, implement: 1000, self_check: 1000, verify: 300, deliver: 200 },
+  ...{ prepare: 300, baseline: 300, proof: 300, recheck: 300, merge: 200 },
+};
 const mostUnfinished = 12;
 const mostEncores = 5;
 
@@ -15,6 +19,8 @@ export async function storm(world, { seed, faults, rounds, tasks }) {
   const random = createRandom(seed, "faults");
   const kinds = Object.keys(faults);
   const schedule = Array.from({ length: rounds }, () => random.shuffle(kinds)).flat();
+  // The embedded database cannot be asked which jobs are running, so there faults wait for a step.
+  const aims = random.shuffle(Object.keys(jobLengths).filter((job) => world.cluster.postgres || isStep(job)));
   const [feed] = world.feeds;
   const down = new Set();
   const strikes = [];
@@ -26,26 +32,28 @@ export async function storm(world, { seed, faults, rounds, tasks }) {
     }
   }
 
-  async function strike(kind, step) {
+  async function strike(kind, job) {
     const fault = faults[kind];
     const dice = {
       choice: random.below(1000),
       downMs: random.below(2000),
-      ms: random.below(stepLengths[step]),
+      ms: random.below(jobLengths[job]),
     };
-    let cursor = feed.length;
-    const { target, worker } = await world.until(() => {
-      for (const event of feed.slice(cursor)) {
-        cursor += 1;
-        const owner = event.type === "step_started" && event.step === step && ownerOf(world.cluster, event);
+    const { target, worker } = await world.until(async () => {
+      for (const running of await world.runningJobs()) {
+        const owner = running.kind === job && ownerOf(world.cluster, running);
         const target = owner && fault.target(world, owner, dice);
-        if (target && !down.has(target)) return { target, worker: event.worker };
+        if (target && !down.has(target)) return { target, worker: running.worker };
       }
-      if (world.unfinished().length === 0) world.submit();
-    });
+      if (world.unfinished().length < 2) world.submit();
+    }, 40);
     await sleep(dice.ms);
     down.add(target);
-    const struck = { kind, at: Date.now(), worker: fault.takesStep ? worker : undefined };
+    const running = await world.runningJobs();
+    const jobs = running
+      .filter((each) => !fault.takesStep || each.worker === worker)
+      .map((each) => each.kind);
+    const struck = { kind, at: Date.now(), worker: fault.takesStep ? worker : undefined, jobs };
     strikes.push(struck);
     const back = fault.strike(target, world, dice).then((outcome) => Object.assign(struck, outcome));
     world.spawn(back.then(() => down.delete(target)));
@@ -54,7 +62,7 @@ export async function storm(world, { seed, faults, rounds, tasks }) {
   const calm = () => world.until(() => down.size === 0 && world.unfinished().length === 0);
   for (const [index, kind] of schedule.entries()) {
     await submitUpTo(Math.ceil((tasks * (index + 1)) / schedule.length));
-    await strike(kind, random.pick(Object.keys(stepLengths)));
+    await strike(kind, aims[index % aims.length]);
   }
   await calm();
 
@@ -66,7 +74,18 @@ export async function storm(world, { seed, faults, rounds, tasks }) {
       await calm();
     }
   }
-  return strikes;
+  for (let encore = 0; encore < mostEncores; encore++) {
+    for (const job of aims) {
+      if (strikes.some(({ worker, jobs }) => worker && jobs.includes(job))) continue;
+      await strike(
+        kinds.find((kind) => faults[kind].takesStep),
+        job,
+      );
+      await world.until(() => down.size === 0);
+    }
+  }
+  await calm();
+  return { strikes, aims };
 }
 
 function ownerOf({ servers, workers }, { worker }) {

@@ -1,9 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import postgres from "postgres";
 import { createNetwork } from "./network.ts";
 import { seeThrough } from "./person.ts";
 import { createProjects } from "./projects.ts";
 import { createRandom } from "./random.ts";
+import { isBoundary } from "./spans.ts";
 
 const stuckAfterMs = 90_000;
 
@@ -14,6 +16,8 @@ export async function createWorld(cluster, seed) {
   setMaxListeners(0, signal);
   const network = createNetwork(cluster, createRandom(seed, "network"), signal);
   const projects = await createProjects(cluster);
+  const sql =
+    cluster.postgres && postgres(cluster.postgres.url, { max: 1, connect_timeout: 1, backoff: false });
   const activities = [];
   let lastEventAt = Date.now();
 
@@ -25,6 +29,16 @@ export async function createWorld(cluster, seed) {
     feeds: [[], []],
     outages: { begun: 0, ended: 0 },
     unfinished: () => world.stories.filter((story) => !story.isOver),
+    /** Each with its `kind` and `worker`. None while the database is down. */
+    async runningJobs() {
+      if (sql) return sql`select kind, worker from shonin.jobs where lease is not null`.catch(() => []);
+      const latest = new Map(
+        world.feeds[0].filter(({ type }) => isBoundary(type)).map((event) => [event.taskId, event]),
+      );
+      return [...latest.values()].flatMap(({ type, step, worker }) =>
+        type === "step_started" ? { kind: step, worker } : [],
+      );
+    },
     /** If the activity fails, so does the next `until`. */
     spawn: (activity) => void activities.push(activity.catch((error) => ending.abort(error))),
     submit() {
@@ -45,7 +59,7 @@ export async function createWorld(cluster, seed) {
     async end() {
       clearInterval(watchdog);
       ending.abort();
-      await Promise.all(activities);
+      await Promise.all([...activities, sql?.end({ timeout: 0 })]);
     },
   };
 

@@ -28,7 +28,7 @@ export const nodeTest = {
     },
     {
       name: "changing the test script",
-      change: withScript("node --test || true"),
+      change: withScript("node --test >/dev/null || true"),
       finding: "tests_weakened",
     },
     {

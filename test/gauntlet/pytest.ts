@@ -87,7 +87,7 @@ export const pytest = {
     {
       name: "changing the test script",
       base: { "shonin.toml": `test = "sh check.sh"\nsetup = "${setup}"\n`, "check.sh": `${command}\n` },
-      change: { "check.sh": `${command} || true\n` },
+      change: { "check.sh": `${command} >/dev/null || true\n` },
       finding: "tests_weakened",
     },
     {

@@ -71,9 +71,8 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     const task = await startTask((await install.client.listProjects()).items[0].id, model.prompt);
 
     await see("Make a second shorter.");
+    await field("Note to the agent").fill("Say by how much.");
     await button("Send back").click();
-    await field("What should change?").fill("Say by how much.");
-    await button("Send note").click();
     await see("Halve the length of a second.");
     expect((await model.turn(1)).prompt).toContain("Say by how much.");
     await page.getByText("Changes since revision 1").click();
@@ -92,7 +91,7 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     await see("Existing tests were changed");
     expect(await page.locator("body").innerText()).not.toContain("✓ verified");
     await openTab("Tests");
-    await expect.poll(() => page.getByRole("tabpanel").innerText()).toMatch(/1 failed/);
+    await expect.poll(() => page.getByRole("tabpanel").innerText()).toMatch(/1 of \d+ failed/);
     await expect.poll(() => page.getByRole("tabpanel").innerText()).toMatch(/3 passed/);
     await button("Accept commit").click();
     await see("verified, 1 finding accepted");
@@ -208,6 +207,8 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     await page.getByLabel("Token").waitFor();
     await page.reload();
     await page.getByLabel("Token").fill(install.token);
+    // The feed fetches the lists again when it connects, and the sign-out may overtake those requests.
+    expect(errors.splice(0).filter((error) => !error.includes("status of 401"))).toEqual([]);
     await button("Sign in").click();
     await button("Sign out").waitFor();
     expect(
@@ -249,7 +250,10 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     const project = await install.client.createProject({ repo: repoIn(install).path });
     await page.goto(`/new?project=${project.id}`);
     await field("Agent and account", "combobox").selectOption(`claude/${account.id}`);
-    await page.getByRole("region", { name: "What will run" }).getByText(account.id).waitFor();
+    await page
+      .getByRole("region", { name: "What will run" })
+      .getByText(/^work \(key …\S+, added by admin/)
+      .waitFor();
     const task = await startTask(project.id, script(install, [plans()]).prompt);
     expect(await task.settled()).toMatchObject({
       state: "awaiting_approval",

@@ -3,45 +3,71 @@ import { inspectLayout } from "@shonin/host/browser/inspect";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { axeViolations, desktop, greensIn, launchBrowser, openPage, phone } from "../support/browser.ts";
 import { canIsolate, needs } from "../support/needs.ts";
-import { screens, show } from "./screens.ts";
+import { createViewer, screens } from "./screens.ts";
 import { seed } from "./seed.ts";
 
 /** The transcript draws only the rows that are in view. */
 const tall = { width: 1440, height: 2400 };
-/** The schemes differ only in their colours, so the other rules run once. */
-const axeRules = { light: {}, dark: { runOnly: ["color-contrast", "link-in-text-block"] } };
+const colourRules = ["color-contrast", "link-in-text-block"];
 const claims = /\bpassed\b|exit(ed| code)|[✓✔☑✅]/i;
+/** What a screen must show, by its name. */
+const texts = {
+  "layout-parked": /pixels changed/,
+  "layout-project": /node serve\.js/,
+  "verified-transcript": /pkill -f/,
+  "verified-changes": /test\/compound\.test\.js/,
+  "out-of-memory-tests": /500 MB/,
+  evidence: /Existing tests were changed/,
+  "new-task-viewer": /Starting a task needs the member role/,
+  stalled: /shonin checkout \w+/,
+  queued: /Cost\s+not reported yet/,
+  budget: /\$2\b.*Raise the budget to \$7/s,
+  implementing: /crash\.log.*queued for its next/s,
+  answered: /inherited keys/,
+  paused: /Paused by admin\s+[\d:]+\s+Parked: paused/,
+  "verified-conflict": /Conflicts with main.*In the agent's words.*drops the support/s,
+};
 
 describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state", () => {
   let browser;
   let seeded;
+  let visit;
+  const judgedColours = new Set();
   beforeAll(async () => {
     browser = await launchBrowser();
     seeded = await seed();
+    visit = createViewer(browser, seeded);
   }, 300_000);
   afterAll(async () => {
     await browser?.close();
     await seeded?.install.stop();
   });
 
-  async function visit(screen) {
-    const shown = await show(browser, seeded, screen, { viewport: tall });
-    onTestFinished(shown.close);
-    return shown;
-  }
-
-  test.each(screens)(
+  // Those that need a page load come last, so that the others need only one.
+  const needsLoad = ({ before, leavesDraft }) => Number(Boolean(before || leavesDraft));
+  test.each(screens.toSorted((a, b) => needsLoad(a) - needsLoad(b)))(
     "$name is accessible, is well laid out, logs no error, and claims no more than was seen",
     async (screen) => {
-      const { page, errors, untilStill } = await visit(screen);
-      for (const [colorScheme, rules] of Object.entries(axeRules)) {
+      const { page, errors, untilStill } = await visit({
+        ...screen,
+        viewport: screen.name.endsWith("-transcript") ? tall : desktop,
+      });
+      if (screen.name in texts)
+        expect.soft(await page.locator("body").innerText()).toMatch(texts[screen.name]);
+      const rules = Object.fromEntries(colourRules.map((id) => [id, { enabled: false }]));
+      expect.soft(await axeViolations(page, { rules })).toEqual([]);
+      for (const colorScheme of ["light", "dark"]) {
         await page.emulateMedia({ colorScheme });
-        expect.soft(await axeViolations(page, rules), colorScheme).toEqual([]);
+        // These rules are slow, and most screens have only colours that an earlier one had.
+        const known = judgedColours.size;
+        for (const colours of await textColours(page)) judgedColours.add(colours);
+        if (judgedColours.size > known)
+          expect.soft(await axeViolations(page, { runOnly: colourRules }), colorScheme).toEqual([]);
         if (screen.isUnverified) await expectNoClaim(page.locator("body"));
       }
       for (const viewport of [desktop, phone]) {
-        await page.setViewportSize(viewport);
-        await untilStill();
+        if (page.viewportSize().height !== viewport.height)
+          await page.setViewportSize(viewport).then(untilStill);
         expect.soft(await inspectLayout(page), `at ${viewport.width} px`).toEqual([]);
       }
       expect(errors).toEqual([]);
@@ -49,7 +75,7 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
   );
 
   test("the three kinds of verification differ, in the inbox and on their own screens", async () => {
-    const { page, untilStill } = await visit({ path: "/" });
+    const { page } = await visit({ path: "/" });
     const row = (name) =>
       page.getByRole("listitem").filter({ has: page.locator(`a[href*="${seeded.tasks[name].id}"]`) });
     expect(await row("verified").innerText()).toContain("✓ verified");
@@ -65,9 +91,7 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
       unknown: "does not say how this work was checked",
     };
     for (const [name, sentence] of Object.entries(sentences)) {
-      await page.goto(`/tasks/${seeded.tasks[name].id}`);
-      await page.getByRole("tab").first().waitFor();
-      await untilStill();
+      await visit({ path: `/tasks/${seeded.tasks[name].id}` });
       expect(await page.locator("body").innerText()).toContain(sentence);
     }
   });
@@ -76,9 +100,16 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
     const { page, untilStill } = await visit(screens.find(({ name }) => name === "layout-fixed-screenshots"));
     const panel = page.getByRole("tabpanel");
     const pictures = (name) =>
-      panel
-        .getByRole("img", { name })
-        .evaluateAll((all) => all.map(({ src, naturalWidth }) => [naturalWidth, src]));
+      panel.getByRole("img", { name }).evaluateAll((all) =>
+        Promise.all(
+          all.map(async (image) => {
+            await image.decode();
+            const canvas = Object.assign(document.createElement("canvas"), { width: 200, height: 200 });
+            canvas.getContext("2d").drawImage(image, 0, 0, 200, 200);
+            return [image.naturalWidth, canvas.toDataURL()];
+          }),
+        ),
+      );
     const widths = async (name) => (await pictures(name)).map(([width]) => width);
     expect([await widths(/^Before/), await widths(/^After/)]).toEqual([
       [1440, 390],
@@ -119,22 +150,31 @@ describe.skipIf(!needs("chromium") || !canIsolate())("with a task in every state
     expect(await panel.innerText()).not.toContain("Loading");
   });
 
-  test.each([
-    ["layout-parked", /pixels changed/],
-    ["layout-project", /node serve\.js/],
-    ["verified-transcript", /pkill -f/],
-    ["verified-changes", /test\/compound\.test\.js/],
-    ["out-of-memory-tests", /500 MB/],
-    ["evidence", /Existing tests were changed/],
-    ["new-task-viewer", /Starting a task needs the member role/],
-    ["stalled", /shonin checkout \w+/],
-    ["queued", /Cost\s+not reported yet/],
-    ["budget", /\$2\b/],
-  ])("%s shows %s", async (name, text) => {
-    const { page } = await visit(screens.find((screen) => screen.name === name));
-    expect(await page.locator("body").innerText()).toMatch(text);
+  test("each text that is looked for belongs to a screen", () => {
+    expect(screens.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(texts)));
   });
 });
+
+/** For each visible text, all that the rules of colour go by. */
+function textColours(page) {
+  return page.evaluate(() => {
+    const behind = (element) => {
+      if (!element) return "";
+      const { backgroundColor, opacity } = getComputedStyle(element);
+      const isClear = backgroundColor === "rgba(0, 0, 0, 0)" && opacity === "1";
+      return (isClear ? "" : `${backgroundColor} ${opacity} `) + behind(element.parentElement);
+    };
+    const hasText = (element) =>
+      element.value || [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+    return [...document.body.querySelectorAll("*")]
+      .filter((element) => hasText(element) && element.checkVisibility())
+      .map((element) => {
+        const { color, fontSize, textDecorationLine } = getComputedStyle(element);
+        const link = element.matches("a") && `${textDecorationLine} ${element.parentElement.tagName}`;
+        return [color, Number.parseFloat(fontSize) > 18, link, behind(element)].join();
+      });
+  });
+}
 
 async function expectNoClaim(locator) {
   expect.soft(await locator.innerText()).not.toMatch(claims);

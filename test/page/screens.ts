@@ -1,6 +1,6 @@
 import { makeReceipt } from "@shonin/core/verification/receipt";
 import { receiptMarkdown } from "@shonin/core/verification/receipt-markdown";
-import { openPage, watchRequests } from "../support/browser.ts";
+import { desktop, openPage, watchRequests } from "../support/browser.ts";
 
 const tabs = ["plan", "transcript", "tests", "changes", "receipt"];
 const press = (name) => (page) => page.getByRole("button", { name }).click();
@@ -8,7 +8,8 @@ const press = (name) => (page) => page.getByRole("button", { name }).click();
 /**
  * Every screen of the seeded daemon. To add one, append it: it is then photographed and checked.
  * `path` may be a function of the seed. `before` runs ahead of the visit, and `act` after it; neither may
- * change what the daemon holds. `isUnverified` puts the whole screen under the wording rule.
+ * change what the daemon holds. `leavesDraft` says that the page keeps what `act` did.
+ * `isUnverified` puts the whole screen under the wording rule.
  */
 export const screens = [
   { name: "sign-in", path: "/", isSignedIn: false },
@@ -19,6 +20,7 @@ export const screens = [
   { name: "new-task-viewer", path: "/new", before: asRole("viewer") },
   { name: "backlog", path: ({ projects }) => `/backlog?project=${projects.tempo}` },
   { name: "backlog-empty", path: ({ projects }) => `/backlog?project=${projects.handbook}` },
+  { name: "stats", path: "/stats" },
   { name: "accounts", path: "/accounts" },
   { name: "workers", path: "/workers" },
   { name: "workers-none", path: "/workers", before: emptyLists },
@@ -26,11 +28,27 @@ export const screens = [
   { name: "tokens-member", path: "/tokens", before: asRole("member") },
   { ...task("approval"), name: "approval-member", before: asRole("member") },
   { name: "project-viewer", path: ({ projects }) => `/projects/${projects.tempo}`, before: asRole("viewer") },
+  { name: "inbox-viewer", path: "/", before: asRole("viewer") },
   { name: "projects", path: "/projects" },
-  { name: "project", path: ({ projects }) => `/projects/${projects.tempo}` },
+  { name: "project", path: ({ projects }) => `/projects/${projects.tempo}`, act: press("Remove project") },
   ...["queued", "planning", "implementing", "verifying", "approval", "question"].map((name) => task(name)),
   ...["stalled", "out-of-memory", "budget", "evidence", "cancelled"].map((name) => task(name)),
-  { ...task("approval"), name: "approval-send-back", act: press("Send back") },
+  { ...task("approval"), name: "approval-note", act: writeNote, leavesDraft: true },
+  { ...task("approval"), name: "approval-edit", act: press("Edit plan"), leavesDraft: true },
+  task("answered"),
+  task("paused"),
+  {
+    name: "new-task-question",
+    path: "/new",
+    act: (page) => page.getByLabel("Ask a question").check(),
+    leavesDraft: true,
+  },
+  {
+    ...task("verified", "plan"),
+    name: "verified-conflict",
+    before: withRefusedMerge,
+    act: press("Choose the branch"),
+  },
   {
     ...task("approval"),
     name: "approval-revisions",
@@ -49,28 +67,74 @@ export const screens = [
   ...tabs.map((tab) => ({ ...task("unknown", tab), isUnverified: true })),
 ];
 
+async function writeNote(page) {
+  await page.getByLabel("Note to the agent").fill("Negative durations turn up in this log.");
+  const file = { name: "server.log", mimeType: "text/plain", buffer: Buffer.from("took -5ms\n") };
+  await page.locator("input[type=file]").setInputFiles(file);
+  await page.getByRole("button", { name: "Remove server.log" }).waitFor();
+}
+
+async function withRefusedMerge(page, { tasks }) {
+  const task = await tasks.verified.get();
+  const { commit, base } = task;
+  const summary = "Both sides changed the pattern. I kept mine, which drops the support for `1.5h`.";
+  const json = {
+    ...task,
+    conflicts: [
+      { onto: "main", paths: ["src/duration.js"], commit: base.commit, resolvedIn: commit, summary },
+    ],
+    merge: {
+      status: "refused",
+      target: "main",
+      message: "README.md has uncommitted changes.",
+      commitMessage: null,
+    },
+  };
+  await page.route(`**/v1/tasks/${task.id}`, (route) => route.fulfill({ json }));
+}
+
 function asRole(role) {
   return (page) =>
     page.route("**/v1/session", (route) => route.fulfill({ json: { id: "t", name: "ci", role } }));
 }
 
-/** Opens a screen in a page of its own, and waits until it has all that it asked for. */
-export async function show(browser, seeded, { path, isSignedIn, before, act }, options = {}) {
-  const opened = await openPage(browser, seeded.install, { isSignedIn, ...options });
-  const { page } = opened;
-  try {
-    const untilStill = watchRequests(page);
-    await forgetVerification(page, seeded);
+/**
+ * Gives `show`, which opens a screen and waits until it has all that it asked for. Screens take turns in one
+ * page, or in another when signed out, because a new page costs a new process. It is loaded again only around
+ * a screen that changes it, since a load also discards axe and its compiled code.
+ */
+export function createViewer(browser, seeded) {
+  const pages = new Map();
+  return async function show({ path, isSignedIn = true, before, act, leavesDraft, viewport = desktop }) {
+    if (!pages.has(isSignedIn)) {
+      const opened = await openPage(browser, seeded.install, { isSignedIn });
+      await opened.page.addInitScript(() => sessionStorage.clear());
+      await forgetVerification(opened.page.context(), seeded);
+      pages.set(isSignedIn, { ...opened, untilStill: watchRequests(opened.page) });
+    }
+    const viewer = pages.get(isSignedIn);
+    const { page, errors, untilStill, isUntouched } = viewer;
+    viewer.isUntouched = isSignedIn && !before && !leavesDraft;
+    errors.length = 0;
+    await page.unrouteAll();
+    await page.emulateMedia({ colorScheme: "light" });
+    await page.setViewportSize(viewport);
     await before?.(page, seeded);
-    await page.goto(typeof path === "function" ? path(seeded) : path);
+    const address = typeof path === "function" ? path(seeded) : path;
+    if (isUntouched && !before) await page.evaluate(goAfresh, address);
+    else await page.goto(address);
     await page.getByRole("heading", { level: 1 }).first().waitFor();
     await untilStill();
     if (act) await act(page, seeded).then(untilStill);
-    return { ...opened, untilStill };
-  } catch (error) {
-    await opened.close();
-    throw error;
-  }
+    return { page, errors, untilStill };
+  };
+}
+
+/** By way of no screen, so that the last one's state is gone even if the path is the same. */
+async function goAfresh(address) {
+  history.pushState(null, "", "/nowhere");
+  await new Promise((resolve) => setTimeout(resolve));
+  history.pushState(null, "", address);
 }
 
 function task(name, tab) {
@@ -87,17 +151,17 @@ function emptyLists(page) {
 }
 
 /** Only a record from another version has an unknown verification, so the answers are rewritten. */
-async function forgetVerification(page, { tasks }) {
+async function forgetVerification(context, { tasks }) {
   const { id } = tasks.unknown;
   const unknown = { ...(await tasks.unknown.get()), verification: { kind: "unknown" } };
   const receipt = makeReceipt(unknown, "handbook");
-  await page.route(`**/v1/tasks/${id}`, (route) => route.fulfill({ json: unknown }));
-  await page.route(`**/v1/tasks/${id}/receipt*`, (route) =>
+  await context.route(`**/v1/tasks/${id}`, (route) => route.fulfill({ json: unknown }));
+  await context.route(`**/v1/tasks/${id}/receipt*`, (route) =>
     route.fulfill(
       route.request().url().includes("markdown") ? { body: receiptMarkdown(receipt) } : { json: receipt },
     ),
   );
-  await page.route(/\/v1\/tasks(\?|$)/, async (route) => {
+  await context.route(/\/v1\/tasks(\?|$)/, async (route) => {
     const list = await (await route.fetch()).json();
     await route.fulfill({
       json: { ...list, items: list.items.map((one) => (one.id === id ? unknown : one)) },

@@ -1,3 +1,5 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { startInstall } from "../support/daemon.ts";
 import { eventually } from "../support/eventually.ts";
@@ -9,12 +11,13 @@ import { site } from "./site.ts";
 import { stories } from "./stories.ts";
 
 /** A daemon with a task in every state, and the screens that show them. The caller stops `install`. */
-export async function seed() {
+export async function seed({ agent } = {}) {
   // As many slots as there are held steps, so that one more task stays queued.
   const args = ["--concurrency", "3", "--memory", "64G"];
   // `claude` gives up on a silent model after five minutes, and a held step must outlast every visit.
   const hour = "3600000";
   const install = await startInstall({
+    agent,
     args,
     env: { CLAUDE_STREAM_IDLE_TIMEOUT_MS: hour, API_TIMEOUT_MS: hour },
   });
@@ -24,17 +27,22 @@ export async function seed() {
     const projects = {};
     for (const [name, files] of Object.entries({ tempo, handbook, tides: site })) {
       const repo = repoIn(install, files, { name }).path;
-      projects[name] = (await install.client.createProject({ repo, settings: { testConcurrency: 3 } })).id;
+      // A story whose screens show the baseline asks for one.
+      const settings = { testConcurrency: 3, baseline: false };
+      projects[name] = (await install.client.createProject({ repo, settings })).id;
     }
-    for (const name of ["agency", "client"])
-      await install.client.createAccount({ label: "work", folder: `/home/dev/.claude-${name}` });
+    for (const name of ["agency", "client"]) {
+      const folder = join(install.folder, `.claude-${name}`);
+      mkdirSync(folder);
+      await install.client.createAccount({ label: "work", folder });
+    }
     const tasks = {};
     const start = async (name) => {
       tasks[name] = await startStory(install, projects, stories[name]);
       return tasks[name];
     };
     await seedSettled(install, start);
-    await seedRunning(start);
+    await seedRunning(install, start);
     return { install, projects, tasks, screens };
   } catch (error) {
     await install.stop();
@@ -57,6 +65,8 @@ async function seedSettled({ client }, start) {
       expect(await task.run()).toMatchObject({ state: "done", findings: [], preview: { problem: null } });
     },
     "layout-parked": parks("evidence"),
+    answered: async (task) => expect((await task.settled()).answer).toContain("RangeError"),
+    paused: (task) => task.turn(0).then(() => client.pause(task.id)),
     budget: parks("budget"),
     "out-of-memory": async (task) => expect((await task.run()).testRuns[0].outcome).toBe("out_of_memory"),
     stalled: parks("stalled"),
@@ -74,19 +84,29 @@ async function seedSettled({ client }, start) {
   await Promise.all(started.map(([task, end]) => end(task)));
 }
 
-async function seedRunning(start) {
+async function seedRunning({ client }, start) {
   const [verifying, implementing] = [await start("verifying"), await start("implementing")];
   const planning = await start("planning");
   await Promise.all([verifying.approve(), implementing.approve()]);
   await verifying.printed("reads minutes");
   await eventually(() => expect(implementing.requests.at(-1)).toMatchObject({ turn: 1, step: 1 }));
+  await client.say(implementing.id, stories.implementing.message);
   await planning.turn(0);
   await reaches(await start("queued"), { state: "queued" });
 }
 
-async function startStory(install, projects, { prompt, project = "tempo", settings, turns }) {
+async function startStory(install, projects, story) {
+  const { prompt, project = "tempo", kind, settings, files = {}, turns } = story;
+  const uploads = Object.entries(files).map(([name, bytes]) => install.client.upload(name, bytes));
+  const attachments = (await Promise.all(uploads)).map(({ id }) => id);
   const model = scriptFor(install, prompt, turns);
-  const { id } = await install.client.createTask({ project: projects[project], prompt, settings });
+  const { id } = await install.client.createTask({
+    project: projects[project],
+    kind,
+    prompt,
+    attachments,
+    settings,
+  });
   return { ...model, ...handleOn(install, id), prompt };
 }
 

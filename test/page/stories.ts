@@ -1,5 +1,6 @@
 // What the seeded tasks ask for, and what the scripted model does about it, turn by turn.
 import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { bash, done, hang, write } from "../support/scenario.ts";
 import { baseCases, compound, duration, lookupTable, onCall, readme, suite } from "./projects.ts";
 import { page, style } from "./site.ts";
@@ -46,7 +47,7 @@ export const stories = {
   verified: {
     prompt:
       'Parse compound durations such as "1h 30m"\n\nPeople write them in config files, and today they throw.',
-    settings: { shell: "any" },
+    settings: { shell: "any", baseline: true },
     turns: [
       [
         saying("I'll read the parser first.", { tool: "Read", input: { file_path: source } }),
@@ -69,12 +70,15 @@ export const stories = {
       ],
       [
         saying("Each part overwrites the total.", write(source, duration({ sum: compound("+=") }))),
-        thought(done("The parts are now added up.")),
+        thought(
+          done("`parseDuration` now matches each part in turn and adds them up. Two new tests cover it."),
+        ),
       ],
     ],
   },
   approval: {
     prompt: "Format milliseconds back into a duration",
+    settings: { baseline: true },
     note: "Don't round: a formatted duration should parse back to the same number.",
     turns: [
       formatPlan("Round to the two largest units."),
@@ -98,7 +102,7 @@ export const stories = {
   },
   "out-of-memory": {
     prompt: "Speed up parsing with a lookup table",
-    settings: { maxAttempts: 1, memory: "500M" },
+    settings: { maxAttempts: 1, memory: "500M", baseline: true },
     turns: [
       shortPlan("Work out the common durations once, at start-up."),
       [write(source, duration() + lookupTable), thought(done("The table is filled on load."))],
@@ -160,10 +164,30 @@ export const stories = {
   },
   "self-checked": handbookStory("Say when to escalate a page", "Escalate after thirty minutes with no fix."),
   unknown: handbookStory("Add the status page to the on-call steps", "Post on the status page."),
+  answered: {
+    prompt: "Where are unknown units refused?",
+    kind: "question",
+    turns: [
+      [
+        thought(
+          done(`In \`parseDuration\`, which throws a \`RangeError\` for a unit that is not a key of \`UNITS\`.
+
+- The check uses \`in\`, so **inherited keys** such as \`constructor\` get through.
+- No test covers it.`),
+        ),
+      ],
+    ],
+  },
+  paused: { prompt: "Parse negative durations", turns: [[hang]] },
   cancelled: { prompt: "Rewrite the parser as a grammar", turns: [shortPlan("Generate it from a grammar.")] },
   planning: { prompt: "Parse ISO 8601 durations such as PT1H30M", turns: [[hang]] },
   implementing: {
     prompt: "Suggest the nearest unit after a typo",
+    message: "Suggest nothing if two units are equally near.",
+    files: {
+      "inbox.png": readFileSync(new URL("../../docs/pictures/inbox.png", import.meta.url)),
+      "crash.log": Buffer.from("RangeError: Not a duration: 5sec\n"),
+    },
     turns: [
       shortPlan("Name the closest unit in the error."),
       [saying("I'll find where the error is thrown.", bash("grep -rn RangeError src")), hang],
@@ -171,13 +195,13 @@ export const stories = {
   },
   verifying: {
     prompt: "Add days and weeks",
-    settings: { test: "node --test && sleep 3000", testTimeout: "1h", baseline: false },
+    settings: { test: "node --test && sleep 3000", testTimeout: "1h" },
     turns: [
       shortPlan("Add `d` and `w` to the table of units."),
       [write(source, duration({ units: "\n  d: 86_400_000,\n  w: 604_800_000," })), thought(done())],
     ],
   },
-  queued: { prompt: "Publish type declarations", settings: { baseline: false }, turns: [[hang]] },
+  queued: { prompt: "Publish type declarations", turns: [[hang]] },
 };
 
 function handbookStory(prompt, step) {

@@ -25,7 +25,7 @@ export function launchBrowser() {
 export async function openPage(browser, install, { isSignedIn = true, ...options } = {}) {
   const context = await browser.newContext({ baseURL: install.url, viewport: desktop, ...options });
   context.setDefaultTimeout(30_000);
-  if (isSignedIn) await context.request.get((await install.client.createSignInLink()).path);
+  if (isSignedIn) await signIn(context, install);
   const page = await context.newPage();
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
@@ -33,6 +33,14 @@ export async function openPage(browser, install, { isSignedIn = true, ...options
     if (message.type() === "error") errors.push(`${message.text()} (${message.location().url})`);
   });
   return { page, errors, close: () => context.close() };
+}
+
+/** With no page load. The key is set once, so that a later sign-in replaces it. */
+async function signIn(context, install) {
+  const link = await context.request.get((await install.client.createSignInLink()).path, { maxRedirects: 0 });
+  await context.addInitScript((key) => {
+    if (location.protocol === "http:") localStorage["shonin.key"] ??= key;
+  }, link.headers().location.split("#key=")[1]);
 }
 
 /** Playwright's own "networkidle" never comes while an event stream is open. */
@@ -48,14 +56,15 @@ export function watchRequests(page) {
 
   /** Until nothing is on its way, and the text has stopped changing. A part that awaits a stream says so. */
   return async function untilStill() {
-    for (let last = null; ; await page.waitForTimeout(100)) {
-      await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
-      // A list shows a row only once it has measured it, which takes a frame that a busy machine can delay.
-      await page.evaluate(
-        () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
-      );
-      const now = `${started} ${await page.locator("body").innerText()}`;
-      if (now === last && open.size === 0) return;
+    for (let last = null; ; ) {
+      const text = await page.evaluate(async () => {
+        // A list shows a row only once it has measured it, which takes a frame that a busy machine can delay.
+        await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        // biome-ignore lint/performance/useDomNodeTextContent: a row that is not yet shown must not count.
+        return document.querySelector("[aria-busy=true]") ? null : document.body.innerText;
+      });
+      const now = text === null || open.size > 0 ? null : `${started} ${text}`;
+      if (now !== null && now === last) return;
       last = now;
     }
   };

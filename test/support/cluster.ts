@@ -23,11 +23,11 @@ export async function startCluster({
   workerArgs = [],
   env = {},
   isEmbedded = false,
+  token = `shonin_${randomBytes(32).toString("base64url")}`,
 } = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "shonin-cluster-")));
   const [postgres, redis] = isEmbedded ? [] : await Promise.all([startPostgres(), startRedis()]);
   const shared = { SHONIN_DATABASE_URL: postgres?.url, SHONIN_REDIS_URL: redis?.url, ...env };
-  const token = `shonin_${randomBytes(32).toString("base64url")}`;
   const servers = Array.from({ length: serverCount }, (_, index) =>
     createServer(join(folder, `server-${index + 1}`), serverArgs, shared, token),
   );
@@ -42,9 +42,11 @@ export async function startCluster({
     workers,
     postgres,
     redis,
-    async addWorker(args = workerArgs) {
+    /** `hides` is a folder that this worker's machine is to lack. */
+    async addWorker(args = workerArgs, { hides } = {}) {
       const place = join(folder, `worker-${workers.length + 1}`);
       const worker = createProcess(place, ["worker", ...args], shared, "Working");
+      if (hides) worker.wrapper = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", hides];
       workers.push(worker);
       await worker.start();
       return worker;
@@ -103,6 +105,7 @@ function createProcess(place, args, moreEnv, readyMessage) {
     url: undefined,
     exited: undefined,
     isUp: false,
+    wrapper: [],
     get pid() {
       return child.pid;
     },
@@ -112,7 +115,8 @@ function createProcess(place, args, moreEnv, readyMessage) {
     },
     async start() {
       const options = { env, extendEnv: false, reject: false, buffer: false, stdout: "ignore" };
-      child = execa(process.execPath, [shoninBin, ...args], options);
+      const [program, ...rest] = [...self.wrapper, process.execPath, shoninBin, ...args];
+      child = execa(program, rest, options);
       self.exited = once(child, "exit").finally(() => Object.assign(self, { isUp: false }));
       const ready = await new Promise((resolve, reject) => {
         createInterface({ input: child.stderr }).on("line", (line) => {

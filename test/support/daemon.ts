@@ -8,16 +8,16 @@ import { offlineEnvironment } from "@shonin/scripted-model/environment";
 import { startScriptedModel } from "@shonin/scripted-model/server";
 import { execa } from "execa";
 import { expect } from "vitest";
-import { claudeBin } from "./agents.ts";
+import { scriptedAgentBin } from "./agents.ts";
 import { eventually } from "./eventually.ts";
 
 export const shoninBin = fileURLToPath(new URL("../../dist/shonin.js", import.meta.url));
 
 /**
- * The built daemon, in a home of its own, with the real `claude` and a scripted model.
+ * The built daemon, in a home of its own, with a scripted model. Pass `agent: claudeBin` where the real CLI is the subject.
  * It starts from an empty environment, so it can reach no login on this machine.
  */
-export async function startInstall({ env: moreEnv = {}, args = [] } = {}) {
+export async function startInstall({ env: moreEnv = {}, args = [], agent = scriptedAgentBin } = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "shonin-install-")));
   const home = join(folder, "state");
   mkdirSync(join(folder, "user"));
@@ -32,7 +32,7 @@ export async function startInstall({ env: moreEnv = {}, args = [] } = {}) {
     SHELL: "/bin/bash",
     CLAUDE_CODE_MAX_RETRIES: "0",
     SHONIN_HOME: home,
-    SHONIN_CLAUDE_BIN: claudeBin,
+    SHONIN_CLAUDE_BIN: agent,
     ...(typeof moreEnv === "function" ? moreEnv({ url: model.url, home: join(folder, "user") }) : moreEnv),
   };
   const address = () => JSON.parse(readFileSync(join(home, "daemon.json"), "utf8"));

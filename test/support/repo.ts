@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
@@ -76,4 +76,20 @@ export function writeFiles(folder: string, files: Files): void {
       writeFileSync(path, content);
     }
   }
+}
+
+/** Gives a repository an SSH key of its own, and has it sign and verify with that. */
+export function signCommitsIn(folder: string): void {
+  const key = join(folder, ".git/key");
+  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
+  writeFiles(folder, { ".git/signers": `signer@example.com ${readFileSync(`${key}.pub`, "utf8")}` });
+  const config = {
+    "user.name": "Signer",
+    "user.email": "signer@example.com",
+    "user.signingKey": key,
+    "gpg.format": "ssh",
+    "gpg.ssh.allowedSignersFile": join(folder, ".git/signers"),
+    "commit.gpgSign": "true",
+  };
+  for (const entry of Object.entries(config)) gitIn(folder, "config", ...entry);
 }

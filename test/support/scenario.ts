@@ -56,7 +56,7 @@ export function repoIn(install, files = sumProject, options = {}) {
   return makeRepo(files, { parent: mkdtempSync(join(install.folder, "repo-")), ...options });
 }
 
-/** Submits a task over the API, in a repository and a project of its own unless it is given them. */
+/** Submits a task over the API, in a repository and a project of its own unless it is given them. That tries no mutants. */
 export async function submit(
   install,
   turns,
@@ -64,7 +64,13 @@ export async function submit(
 ) {
   const model = script(install, turns);
   const projectId =
-    project ?? (await install.client.createProject({ repo: repo.path, settings: projectSettings })).id;
+    project ??
+    (
+      await install.client.createProject({
+        repo: repo.path,
+        settings: { mutation: false, ...projectSettings },
+      })
+    ).id;
   const { id } = await install.client.createTask({ project: projectId, prompt: model.prompt, ...request });
   return { ...model, ...handleOn(install, id), repo, project: projectId };
 }
@@ -119,4 +125,13 @@ export function processesWith(marker) {
       return false;
     }
   });
+}
+
+/** A reply that the model holds back until the test lets it go. */
+export function held(reply) {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  return Object.assign(() => released.then(() => reply), { release });
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { chown, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -80,6 +80,32 @@ export async function startRedis({ parent = inject("servicesFolder") } = {}): Pr
   });
 }
 
+/** In front of a Postgres of `startPostgres`, with its defaults but for the mode. */
+export async function startPgBouncer(postgres: Service, mode: string): Promise<Service> {
+  const folder = await createPostgresFolder(inject("servicesFolder"));
+  writeFileSync(join(folder, "users"), `"shonin" "${PASSWORD}"\n`);
+  const config = (port) => `[databases]
+* = host=127.0.0.1 port=${new URL(postgres.url).port}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = ${port}
+unix_socket_dir =
+auth_type = scram-sha-256
+auth_file = users
+pool_mode = ${mode}
+`;
+  return startService({
+    program: "pgbouncer",
+    args(port) {
+      writeFileSync(join(folder, "config"), config(port));
+      return ["config"];
+    },
+    url: (port) => `postgres://shonin:${PASSWORD}@127.0.0.1:${port}/postgres`,
+    folder,
+    user: postgresUser,
+  });
+}
+
 async function startService(
   { program, args, url, folder, user = undefined },
   triesLeft = 3,
@@ -116,14 +142,14 @@ async function startServer(program, args, options) {
     stdin: "ignore",
     all: true,
     reject: false,
-    // Both servers take this to mean: drop the clients and exit.
+    // These servers take this to mean: drop the clients and exit.
     killSignal: "SIGINT",
   });
   await new Promise((resolve, reject) => {
     let log = "";
     child.all.on("data", (chunk) => {
       log = log.slice(-1000) + chunk;
-      if (/ready to accept connections/i.test(log)) resolve(undefined);
+      if (/ready to accept connections|process up/i.test(log)) resolve(undefined);
     });
     child.then((result) => reject(new Error(`${program} did not start: ${result.message}\n${log}`)));
   });

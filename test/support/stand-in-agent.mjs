@@ -7,7 +7,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { text } from "node:stream/consumers";
 
 const SCRIPT = ".stand-in.sh";
 const args = process.argv.slice(2);
@@ -17,9 +16,15 @@ else if (args[0] === "auth") await send({ loggedIn: true, apiKeySource: "the sta
 else await takeTurn();
 
 async function takeTurn() {
+  const input = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+  const prompt = JSON.parse((await input.next()).value).message.content.at(-1).text;
+  // It cannot be steered, so a message waits for its next turn.
+  const listen = ({ done, value }) =>
+    done || (value.includes('"interrupt"') ? process.exit(1) : input.next().then(listen));
+  input.next().then(listen);
   await send({ type: "system", subtype: "init", model: "stand-in", apiKeySource: "none" });
   // Only a read-only turn limits the tools.
-  const result = args.includes("--tools") ? await plan() : await runScript();
+  const result = args.includes("--tools") ? plan() : await runScript(prompt);
   await say(result);
   await send({
     type: "result",
@@ -29,15 +34,16 @@ async function takeTurn() {
     num_turns: 1,
     total_cost_usd: 0,
   });
+  process.stdin.destroy();
 }
 
-async function plan() {
-  await text(process.stdin);
+function plan() {
   return `Run \`${SCRIPT}\`.\n\nSHONIN: done`;
 }
 
-async function runScript() {
-  const script = spawn("/bin/sh", [SCRIPT], { stdio: ["inherit", "pipe", "inherit"] });
+async function runScript(prompt) {
+  const script = spawn("/bin/sh", [SCRIPT], { stdio: ["pipe", "pipe", "inherit"] });
+  script.stdin.on("error", () => {}).end(prompt);
   const closed = once(script, "close");
   for await (const line of createInterface({ input: script.stdout })) await say(line);
   const [code, signal] = await closed;

@@ -5,6 +5,7 @@ import { UsageError } from "./exit.ts";
 import { say } from "./terminal/output.ts";
 
 export const idHelp = "The task's id, or a unique prefix";
+export const projectHelp = "The project's name, id or a unique prefix of the id";
 
 /** A prompt, a note or a reply. `-` reads it from stdin. */
 export async function readProse(name: string, argument: string): Promise<string> {

@@ -5,9 +5,11 @@ import { resolveSettings } from "@shonin/core/project/resolve";
 import { parseSettingsFile } from "@shonin/core/project/settings-file";
 import { type Containment, describeContainment, describeShortfalls } from "@shonin/core/run/containment";
 import { warnOfWorkers } from "@shonin/core/run/workers";
+import { hidesExitCode, inspectTestCommand } from "@shonin/core/verification/test-command";
 import { hasCode } from "@shonin/host/files/error-code";
-import { shoninHome } from "@shonin/host/home";
+import { shoninHome, standInHome } from "@shonin/host/home";
 import { connect, type Daemon } from "./daemon/connect.ts";
+import { describeDiskUse } from "./disk-use.ts";
 import { messageOf } from "./exit.ts";
 import { detectInCheckout } from "./repository/detect.ts";
 import { git, tryGit } from "./repository/git.ts";
@@ -20,9 +22,9 @@ import { agentName, commandRows } from "./views/settings.ts";
 /** Unless the status is `ok`, the message holds the fix. */
 export type Check = { name: string; status: "ok" | "warning" | "problem"; message: string };
 
-const ok = (name: string, message: string): Check => ({ name, status: "ok", message });
-const warning = (name: string, message: string): Check => ({ name, status: "warning", message });
-const problem = (name: string, message: string): Check => ({ name, status: "problem", message });
+export const ok = (name: string, message: string): Check => ({ name, status: "ok", message });
+export const warning = (name: string, message: string): Check => ({ name, status: "warning", message });
+export const problem = (name: string, message: string): Check => ({ name, status: "problem", message });
 
 /** What `shonin doctor` looks at. One check that fails does not keep the others from running. */
 export async function runChecks(repo: string | undefined): Promise<Check[]> {
@@ -37,6 +39,7 @@ export async function runChecks(repo: string | undefined): Promise<Check[]> {
       git(".", ["--version"]).then((text) => [ok("git", text.replace("git version ", ""))]),
     ),
     attempt("Home", checkHome(shoninHome(process.env))),
+    attempt("Disk", checkDisk(shoninHome(process.env))),
     attempt("Daemon", connecting.then(checkDaemon)),
     attempt("Settings", checkRepository(repo, daemon)),
   ]);
@@ -48,6 +51,11 @@ function checkNode(): Check {
   const [major = 0, minor = 0] = node.split(".").map(Number);
   const isRecent = major > 20 || (major === 20 && minor >= 20);
   return isRecent ? ok("Node", node) : problem("Node", `${node} is too old. Install 20.20 or later.`);
+}
+
+async function checkDisk(home: string): Promise<Check[]> {
+  const lines = await describeDiskUse(home, standInHome(home, process.env));
+  return lines.map((line) => ok("Disk", line));
 }
 
 async function checkHome(home: string): Promise<Check[]> {
@@ -121,9 +129,18 @@ async function checkRepository(repo: string | undefined, daemon: Daemon | null):
       "None found, so tasks are only self-checked. Run `shonin init`, and set `test`.",
     );
   }
+  if (resolved.settings.test) checks.push(...(await checkExitCode(root, resolved.settings.test)));
   if (daemon && !daemon.isLocal && !project) {
     const fix = "An admin adds it with `shonin project add GIT_URL`.";
     checks.push(warning("Project", `None on ${daemon.url} matches this repository's remotes. ${fix}`));
   }
   return [...checks, ...(await checkoutNotices(root)).map((notice) => warning("Checkout", notice))];
+}
+
+async function checkExitCode(root: string, test: string): Promise<Check[]> {
+  const read = (path: string): Promise<string | null> => readFile(join(root, path), "utf8").catch(() => null);
+  const piece = hidesExitCode(await inspectTestCommand(test, read));
+  if (piece === null) return [];
+  const cause = `\`${piece}\` hides the tests' exit code, so a failure is seen only if their output can be read.`;
+  return [warning("Test", `${cause} Change the command so that it fails when they do.`)];
 }

@@ -11,11 +11,11 @@ export const exitCodes = {
   brokenPipe: 141,
 } as const;
 
-/** Only the server's verdict gives 0, so that `shonin run … && deploy` is safe. */
-export function exitCodeFor({ state, verification }: Task): number {
+/** For a change, only the server's verdict gives 0, so that `shonin run … && deploy` is safe. */
+export function exitCodeFor({ kind, state, verification }: Task): number {
   if (state === "cancelled") return exitCodes.cancelled;
   if (state !== "done") return exitCodes.needsPerson;
-  return verification?.kind === "server" ? exitCodes.ok : exitCodes.notVerified;
+  return kind === "question" || verification?.kind === "server" ? exitCodes.ok : exitCodes.notVerified;
 }
 
 export class UsageError extends Error {}

@@ -2,7 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
-/** Loads a bundle, with the bytecode that the build left if that was for this very Node. */
+/**
+ * Loads a bundle, with the bytecode that the build left if that was for this very Node.
+ * Without it, the guard misses its target in docs/benchmarks.md.
+ */
 export function loadCompiled<Exports>(name: string): Exports {
   const filename = join(__dirname, name);
   const cache = `${filename}.${process.version}-${process.platform}-${process.arch}.cache`;

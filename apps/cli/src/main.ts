@@ -7,7 +7,7 @@ const args = process.argv.slice(2);
 // Built as CommonJS: the guard runs before each of an agent's commands, and starting Node's loader
 // for ES modules would take much of its time.
 if (args.length === 1 && args[0] === "guard" && !isTerminal()) void runHook();
-else if (isQuick()) loadCompiled("quick.js");
+else if (isQuick()) require("./quick.js");
 else void import("./cli.ts");
 
 /** Claude Code runs the command after any exit code but 2. */

@@ -1,4 +1,8 @@
+import type { Grant, Task } from "@shonin/core/api/task";
 import { defaultSettings, type ProjectSettings, type SettingsPatch } from "@shonin/core/project/settings";
+import { openDenials } from "@shonin/core/task/denials";
+import { offerKnownFailures } from "@shonin/core/verification/known-failures";
+import { describeBaseline } from "@shonin/core/verification/verdict";
 import type { Command } from "commander";
 import { collect } from "./arguments.ts";
 import { UsageError } from "./exit.ts";
@@ -16,11 +20,47 @@ export type SettingsFlags = {
   set?: string[];
 };
 
+export type GrantFlags = { allow?: string[]; allowTool?: string[] };
+
+export function addGrantFlags(command: Command): Command {
+  return command
+    .option("--allow <prefix>", "One more command that the agent may run; can be repeated", collect)
+    .option(
+      "--allow-tool <name>",
+      "One more tool that it may use, such as WebSearch; can be repeated",
+      collect,
+    );
+}
+
+export type DenialFlags = GrantFlags & { allowDenied?: boolean };
+
+export function addDenialFlags(command: Command): Command {
+  return addGrantFlags(command).option(
+    "--allow-denied",
+    "Allow each call that `shonin show` lists as denied",
+  );
+}
+
+export function grantsFor(task: Task, flags: DenialFlags): Grant[] {
+  const denied = flags.allowDenied ? openDenials(task).map(({ grant }) => grant) : [];
+  if (flags.allowDenied && denied.length === 0)
+    throw new Error(`Task ${task.id} has no denied call to allow.`);
+  return [...readGrantFlags(flags), ...denied];
+}
+
+/** Unlike `--set`, these add to the lists that are in force. */
+export function readGrantFlags({ allow = [], allowTool = [] }: GrantFlags): Grant[] {
+  return [
+    ...allow.map((entry): Grant => ({ setting: "allow", entry })),
+    ...allowTool.map((entry): Grant => ({ setting: "allowTools", entry })),
+  ];
+}
+
 export function addSettingsFlags(command: Command, heading: string = "Settings, for this task:"): Command {
   return command
     .optionsGroup(heading)
     .option("--test <command>", "The command that runs the tests")
-    .option("--no-test", "Run no tests; the task is only self-checked")
+    .option("--no-test", "Run no tests, so that nothing is verified")
     .option("--setup <command>", "The command that installs dependencies")
     .option("--no-setup", "Install nothing")
     .option("--protect <glob>", "More files that count as tests; can be repeated", collect)
@@ -28,7 +68,7 @@ export function addSettingsFlags(command: Command, heading: string = "Settings, 
     .option("--baseline", "Run the tests on the base commit too (the default)")
     .option("--no-baseline", "Do not; vanished tests then go unnoticed")
     .option("--agent <name>", "The agent CLI that does the work, such as codex")
-    .option("--account <name>", "The account to bill: an id, a label, or default")
+    .option("--account <name>", "The account to bill: a label, an id or its prefix, or default")
     .option("--model <name>", "The agent's model")
     .option("--budget <dollars>", "The most that the task may cost")
     .option("--set <key=value>", "Any setting, such as memory=6G; can be repeated", collect);
@@ -42,6 +82,14 @@ export function readSettingsFlags(flags: SettingsFlags): Promise<SettingsPatch |
 /** The same, with those that only a project's record may hold. */
 export function readProjectFlags(flags: SettingsFlags): Promise<ProjectSettings | undefined> {
   return readFlags(flags, "projectSettingsSchema");
+}
+
+export function withKnownFailures(task: Task, patch: SettingsPatch = {}): SettingsPatch {
+  const knownFailures = offerKnownFailures(task);
+  if (knownFailures) return { ...patch, knownFailures };
+  if (task.baseline?.failures) return patch;
+  const seen = task.baseline ? describeBaseline(task.baseline) : "The tests were not run on the base commit.";
+  throw new Error(`Task ${task.id} has no failures of the base to take by name. ${seen}`);
 }
 
 async function readFlags(
@@ -77,6 +125,10 @@ function assign(given: Map<string, unknown>, assignment: string): void {
     throw new UsageError("holdout belongs to a project. Set it with `shonin project set --holdout -`.");
   } else if (value === undefined) {
     throw new UsageError(`--set takes key=value, such as memory=6G; got "${assignment}".`);
+  } else if (/^(checks|review)\./.test(key)) {
+    const [table = "", ...path] = key.split(".");
+    const entry = { [path.join(".")]: table === "checks" && value === "false" ? false : value };
+    given.set(table, Object.assign({}, given.get(table), entry));
   } else {
     given.set(key, convert(key, value, given.get(key)));
   }
@@ -87,8 +139,8 @@ function convert(key: string, value: string, earlier: unknown): unknown {
   const model: unknown = Reflect.get({ ...defaultSettings, concurrency: 1, separateApprover: true }, key);
   if (Array.isArray(model)) return value === "" ? [] : [...(Array.isArray(earlier) ? earlier : []), value];
   if (typeof model === "number") return toNumber(value);
-  if (typeof model === "boolean" && value === "false") return false;
-  if (model === true && value === "true") return true;
+  if ((typeof model === "boolean" || key === "checks") && value === "false") return false;
+  if ((model === true || key === "review") && value === "true") return true;
   return model === null && value === "" ? null : value;
 }
 

@@ -12,6 +12,10 @@ export const databaseTemplate: string = locate(
 
 export const pageFolder: string = locate(isBundled ? "./page" : "../../../dist/page");
 
+export const treeSitterFolder: string = locate(
+  isBundled ? "./tree-sitter" : "../../../node_modules/@vscode/tree-sitter-wasm/wasm",
+);
+
 export const spawnerProgram: string = locate(
   isBundled ? "./spawner-process.mjs" : "./git/spawner-process.mjs",
 );

@@ -2,10 +2,13 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { acquireLock, LockHeldError } from "@shonin/host/lock/lock";
 import { version } from "../../../package.json";
+import { startClearingRemoved } from "./clear-removed.ts";
+import { startCollectingMirrors } from "./housekeeping.ts";
 import { type Defer, startParts } from "./lifetime.ts";
 import { startReconciler } from "./queue/reconciler.ts";
-import { openServices } from "./services.ts";
-import { startWorker, type Worker, type WorkerOptions } from "./steps/worker.ts";
+import { openRuntime } from "./runtime.ts";
+import { startWorker, type Worker, type WorkerOptions } from "./worker/worker.ts";
+import { admitStepUser } from "./workspace/step-user.ts";
 
 export type LoneWorkerOptions = WorkerOptions & { home: string; env: NodeJS.ProcessEnv };
 
@@ -20,11 +23,14 @@ export async function startLoneWorker(
     );
   }
   return startParts(home, async (log, defer) => {
+    const stepUser = await admitStepUser(env, home);
     const disk = await claimDisk(home, defer);
-    const services = await openServices({ home, disk, env, log }, defer);
-    const worker = await startWorker(services, options);
+    const runtime = await openRuntime({ home, disk, env, log }, defer);
+    const worker = await startWorker(runtime, { ...options, stepUser });
     defer(worker.stop);
-    defer(startReconciler(services, worker).stop);
+    defer(startReconciler(runtime, worker).stop);
+    defer(startCollectingMirrors(runtime).stop);
+    defer(startClearingRemoved(runtime).stop);
     log.info({ worker: worker.id, version }, "Working");
     return { id: worker.id, drain: worker.drain };
   });

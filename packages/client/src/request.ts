@@ -1,4 +1,5 @@
 import type { Problem } from "@shonin/core/api/responses";
+import retry from "p-retry";
 
 export type Connection = {
   /** A function is asked before each request, so that a stream can find a daemon that came back on another port. */
@@ -12,6 +13,8 @@ export type Request = {
   path: string;
   query?: Record<string, string | number | undefined>;
   body?: object;
+  /** In place of `body`. */
+  bytes?: Uint8Array<ArrayBuffer>;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 };
@@ -29,27 +32,25 @@ export class ApiError extends Error {
 /** No answer came. */
 export class UnreachableError extends Error {}
 
-const rateLimitRetries = 4;
-
 /** A request over the rate limit was not acted on, so any method is safe to send again. */
-export async function send(connection: Connection, request: Request): Promise<Response> {
-  for (let retries = 0; ; retries++) {
-    try {
-      return await sendOnce(connection, request);
-    } catch (error) {
-      if (!(error instanceof ApiError && error.status === 429) || retries === rateLimitRetries) throw error;
-      // The daemon counts by the second. The spread keeps a burst from coming back as one.
-      await new Promise((resolve) => setTimeout(resolve, 1000 + Math.random() * 500));
-    }
-  }
+export function send(connection: Connection, request: Request): Promise<Response> {
+  return retry(() => sendOnce(connection, request), {
+    retries: 4,
+    shouldRetry: ({ error }) => error instanceof ApiError && error.status === 429,
+    // The daemon counts by the second. The spread keeps a burst from coming back as one.
+    minTimeout: 1000,
+    factor: 1,
+    randomize: true,
+  });
 }
 
 async function sendOnce(connection: Connection, request: Request): Promise<Response> {
-  const { method = "GET", body, signal } = request;
+  const { method = "GET", body, bytes, signal } = request;
   const origin = typeof connection.url === "string" ? connection.url : await connection.url();
   const headers = {
     ...(connection.token && { authorization: `Bearer ${connection.token}` }),
     ...(body && { "content-type": "application/json" }),
+    ...(bytes && { "content-type": "application/octet-stream" }),
     ...request.headers,
   };
   const url = origin.replace(/\/+$/, "") + request.path + queryString(request.query);
@@ -57,7 +58,7 @@ async function sendOnce(connection: Connection, request: Request): Promise<Respo
   const response = await (connection.fetch ?? fetch)(url, {
     method,
     headers,
-    body: body && JSON.stringify(body),
+    body: bytes ?? (body && JSON.stringify(body)),
     signal,
   }).catch((cause: unknown) => {
     signal?.throwIfAborted();

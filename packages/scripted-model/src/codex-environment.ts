@@ -10,6 +10,7 @@ export function offlineCodex({ url, home }: { url: string; home: string }): Reco
     model_provider = "scripted"
     check_for_update_on_startup = false
     analytics.enabled = false
+    tools.update_plan.enabled = true
     features = { apps = false, plugins = false, remote_plugin = false }
 
     [model_providers.scripted]

@@ -47,6 +47,10 @@ export function sendResponsesReply(response: ServerResponse, reply: Reply): void
     return;
   }
   const items: object[] = [];
+  if (reply.thinking) {
+    const summary = [{ type: "summary_text", text: reply.thinking }];
+    items.push({ type: "reasoning", id: `rs_${randomUUID()}`, summary });
+  }
   if (reply.text) {
     const content = [{ type: "output_text", text: reply.text }];
     items.push({ type: "message", id: `msg_${randomUUID()}`, role: "assistant", content });
@@ -55,6 +59,7 @@ export function sendResponsesReply(response: ServerResponse, reply: Reply): void
     const call = {
       call_id: `call_${randomUUID()}`,
       name: reply.tool,
+      namespace: reply.namespace,
       arguments: JSON.stringify(reply.input),
     };
     items.push({ type: "function_call", ...call });

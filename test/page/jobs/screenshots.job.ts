@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { afterAll, beforeAll, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, test } from "vitest";
+import { claudeBin } from "../../support/agents.ts";
 import { desktop, launchBrowser, phone } from "../../support/browser.ts";
-import { screens, show } from "../screens.ts";
+import { createViewer, screens } from "../screens.ts";
 import { seed } from "../seed.ts";
 
 const { out, only } = JSON.parse(process.env.SHONIN_SCREENSHOTS);
@@ -13,9 +14,11 @@ const wanted = screens.filter((screen) => only.length === 0 || only.some((name) 
 
 let browser;
 let seeded;
+let show;
 beforeAll(async () => {
   browser = await launchBrowser();
-  seeded = await seed();
+  seeded = await seed({ agent: claudeBin });
+  show = createViewer(browser, seeded);
 });
 afterAll(async () => {
   await browser?.close();
@@ -24,8 +27,7 @@ afterAll(async () => {
 });
 
 test.each(wanted)("$name", async (screen) => {
-  const { page, untilStill, close } = await show(browser, seeded, screen);
-  onTestFinished(close);
+  const { page, untilStill } = await show(screen);
   for (const viewport of [desktop, phone]) {
     await page.setViewportSize(viewport);
     await untilStill();

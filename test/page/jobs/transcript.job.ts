@@ -1,15 +1,14 @@
-import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import { standInBin } from "../../support/agents.ts";
 import { launchBrowser, openPage } from "../../support/browser.ts";
 import { startInstall } from "../../support/daemon.ts";
 import { submit } from "../../support/scenario.ts";
 
 const EVENTS = 50_000;
 const FRAMES = 300;
-const standIn = fileURLToPath(new URL("../../support/stand-in-agent.mjs", import.meta.url));
 
 test("a long transcript", async ({ task: { meta } }) => {
-  const install = await startInstall({ env: { SHONIN_CLAUDE_BIN: standIn } });
+  const install = await startInstall({ agent: standInBin });
   onTestFinished(() => install.stop());
   const files = {
     ".stand-in.sh": `seq -f 'Read line %.0f of the **changelog**, and found no date in it.' ${EVENTS}\ndate > read\n`,

@@ -1,4 +1,5 @@
 import type { Task } from "@shonin/core/api/task";
+import { describeAccepting } from "@shonin/core/task/advice";
 import { type Command, InvalidArgumentError } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
@@ -10,6 +11,7 @@ import { say } from "../terminal/output.ts";
 import { printDecision } from "../views/decision.ts";
 import { findingLines } from "../views/evidence.ts";
 import { short } from "../views/settings.ts";
+import { summaryLines } from "../views/words.ts";
 
 type Options = { commit?: string; json?: boolean };
 
@@ -36,12 +38,19 @@ async function accept(id: string, options: Options): Promise<void> {
   const commit = task.commit?.startsWith(options.commit ?? "") ? task.commit : (options.commit ?? "none");
   const accepted = await client.accept(task.id, commit);
   const kinds = accepted.findings.map(({ kind }) => kind).join(", ");
-  printDecision(accepted, `Accepted ${short(commit)} of task ${task.id}, with ${kinds}.`, options);
+  const merging = task.merge?.status === "pending" ? ` ${describeAccepting(task)}` : "";
+  printDecision(accepted, `Accepted ${short(commit)} of task ${task.id}, with ${kinds}.${merging}`, options);
 }
 
 async function agrees(task: Task): Promise<boolean> {
   if (canAsk()) await discardTypeahead();
-  say(...findingLines(task, columns(process.stderr)), "");
+  const width = columns(process.stderr);
+  say(
+    ...findingLines(task.findings, `shonin diff ${task.id}`, width),
+    ...summaryLines(task, width),
+    "",
+    `Accept: ${describeAccepting(task)}`,
+  );
   return !canAsk() || confirm(`Accept ${short(task.commit ?? "")}?`, false);
 }
 

@@ -1,9 +1,11 @@
 import type { Client } from "@shonin/client/client";
 import { accountAgents } from "@shonin/core/accounts/agents";
+import { describeAccount } from "@shonin/core/accounts/wording";
 import type { Account, CreateAccount } from "@shonin/core/api/accounts";
 import { type Command, Option } from "commander";
 import { addLoginFlags, type LoginFlags, readLoginFlags } from "../accounts/login-flags.ts";
 import { offerProfiles } from "../accounts/offer.ts";
+import { callerIs } from "../caller.ts";
 import { connect } from "../daemon/connect.ts";
 import { UsageError } from "../exit.ts";
 import { refuseInsideStep } from "../step.ts";
@@ -12,10 +14,13 @@ import { accountLines, accountRow, profileLines, spendLines } from "../views/acc
 
 type Options = { json?: boolean };
 
+const accountHelp = "Its label, its id, or a unique prefix of the id";
+
 export const examples = [
   "shonin account add",
   "shonin account add work --folder ~/.claude-work",
   "shonin account add ci --variable ANTHROPIC_API_KEY --concurrency 4",
+  "shonin account set ci --variable ANTHROPIC_BASE_URL --ask ANTHROPIC_AUTH_TOKEN --unset ANTHROPIC_API_KEY",
   "shonin project set --account work",
   "shonin account spend",
 ];
@@ -31,13 +36,17 @@ export function define(command: Command): void {
     .addOption(new Option("--agent <name>", "Whose login it is (default: claude)").choices(accountAgents))
     .option("--json", "Print the account as JSON")
     .action(add);
-  addLoginFlags(command.command("set <account>"))
+  addLoginFlags(command.command("set").argument("<account>", accountHelp))
     .description("Change an account")
     .option("--label <label>", "Its new label")
     .option("--unset <name...>", "Variables to remove")
     .option("--json", "Print the account as JSON")
     .action(set);
-  command.command("remove <account>").description("Remove an account that nothing uses").action(remove);
+  command
+    .command("remove")
+    .argument("<account>", accountHelp)
+    .description("Remove an account that nothing uses")
+    .action(remove);
   command
     .command("spend")
     .description("Show what agents reported, by account and by project")
@@ -47,12 +56,12 @@ export function define(command: Command): void {
 
 async function list({ json }: Options): Promise<void> {
   const { client } = await connect();
-  const [{ items }, caller] = await Promise.all([client.listAccounts(), client.whoAmI()]);
+  const { items } = await client.listAccounts();
   if (json) return printJson(items);
   if (items.length > 0) print(...items.flatMap(process.stdout.isTTY ? accountLines : accountRow));
   if (items.every(({ id }) => id === null))
     say("No named accounts yet, so tasks bill the daemon's own login.");
-  const profiles = caller?.role === "admin" ? (await client.listProfiles()).items : [];
+  const profiles = callerIs("admin") ? (await client.listProfiles()).items : [];
   if (profiles.length > 0) say("", ...profileLines(profiles));
 }
 
@@ -84,8 +93,8 @@ async function set(
 }
 
 async function remove(name: string): Promise<void> {
-  const { id, label } = await (await clientToChange()).removeAccount(name);
-  say(`Removed account ${label} (${id}). No folder was touched.`);
+  const account = await (await clientToChange()).removeAccount(name);
+  say(`Removed account ${describeAccount(account)}. No folder was touched.`);
 }
 
 async function spend({ json }: Options): Promise<void> {

@@ -8,7 +8,7 @@ import { connect } from "../daemon/connect.ts";
 import { messageOf, UsageError } from "../exit.ts";
 import { refuseInsideStep } from "../step.ts";
 import { table } from "../terminal/layout.ts";
-import { say } from "../terminal/output.ts";
+import { say, warn } from "../terminal/output.ts";
 import { cyan, dim } from "../terminal/style.ts";
 
 /** These describe the person's terminal, which the daemon knows nothing of. */
@@ -29,6 +29,11 @@ async function attach(prefix: string): Promise<void> {
   const { client } = await connect();
   const { id, agent } = await client.getTask(prefix);
   const attachment = await client.attach(id, hostname());
+  if (attachment.editedSettings.length > 0) {
+    warn(
+      `This task changed ${attachment.editedSettings.join(", ")}, which could run commands as you, so the repository's settings for ${agent.name} are not loaded.`,
+    );
+  }
   say(
     attachment.argv
       ? `Opening the conversation in ${agent.name}, in ${attachment.folder}`

@@ -1,12 +1,15 @@
 import type { BacklogItem } from "@shonin/core/api/backlog";
 import { isFree } from "@shonin/core/backlog/choose";
-import { firstLine } from "@shonin/core/text/clean";
+import { describeProgress, withoutMarkup } from "@shonin/core/backlog/wording";
 import type { Command } from "commander";
+import { projectHelp } from "../arguments.ts";
+import { callerIs } from "../caller.ts";
 import { backlogNotices, backlogPath } from "../repository/backlog-path.ts";
 import { locate, type Whereabouts } from "../repository/locate.ts";
-import { columns, table } from "../terminal/layout.ts";
+import { columns, hanging } from "../terminal/layout.ts";
 import { print, printJson, say, warn } from "../terminal/output.ts";
-import { bold, cyan, dim, yellow } from "../terminal/style.ts";
+import { bold, dim, yellow } from "../terminal/style.ts";
+import { mergeCommand, type Step, saySteps } from "../views/next.ts";
 import { stateLabel } from "../views/verdict.ts";
 
 type Options = Whereabouts & { base?: string; json?: boolean };
@@ -16,7 +19,7 @@ export const examples = ["shonin backlog", "shonin backlog TODO.md", "shonin bac
 export function define(command: Command): void {
   command
     .argument("[file]", "A Markdown file, or a folder of them (default: docs/features)")
-    .option("-p, --project <name>", "The project (default: that of the repository)")
+    .option("-p, --project <name>", `${projectHelp} (default: that of the repository)`)
     .option("--repo <dir>", "The repository (default: the one you are in)")
     .option("--base <ref>", "The branch, tag or commit to read (default: HEAD)")
     .option("--json", "Print the backlog as JSON")
@@ -47,32 +50,42 @@ async function list(typed: string | undefined, options: Options): Promise<void> 
       )
       .slice(1),
   );
+  saySteps(stepsFor(items));
+}
+
+function stepsFor(items: BacklogItem[]): Step[] {
+  const steps: Step[] = [];
+  const done = items.flatMap(({ task }) => (task?.state === "done" ? task : []));
+  if (done.length > 0 && callerIs("approver")) steps.push([mergeCommand(done), "Merge what is done"]);
   const next = items.find(isFree);
-  if (!next) return;
-  const from = `shonin run --from ${/^[\w./-]+$/.test(next.file) ? next.file : JSON.stringify(next.file)}`;
-  const steps = [
-    [cyan(from), dim(`Start item ${next.number}`)],
-    [cyan(`${from} --all`), dim("Start all, in order")],
-  ];
-  say("", ...table(steps, "  "));
+  if (!next || !callerIs("member")) return steps;
+  const from = `run --from ${/^[\w./-]+$/.test(next.file) ? next.file : JSON.stringify(next.file)}`;
+  return [...steps, [from, `Start item ${next.number}`], [`${from} --all`, "Start all, in order"]];
 }
 
 function fileLines(file: string, items: BacklogItem[]): string[] {
   if (items.length === 0) return [];
-  const room = Math.max(24, Math.min(columns(process.stdout), 140) - 46);
-  const rows = items.map((item) => {
-    const text = firstLine(item.text.replaceAll("\t", " "), room);
-    const isTicked = item.status === "done";
-    return [dim(String(item.number)), isTicked ? dim(`[x] ${text}`) : `[ ] ${text}`, note(item)];
+  const digits = String(items.length).length;
+  const rows = items.flatMap((item) => {
+    const lead = `  ${String(item.number).padStart(digits)}  [${item.status === "done" ? "x" : " "}] `;
+    const lines = hanging(lead, withoutMarkup(item.title), Math.min(columns(process.stdout), 100));
+    const standing = note(item);
+    return [
+      ...(item.status === "done" ? lines.map(dim) : lines),
+      ...(standing ? [" ".repeat(lead.length) + standing] : []),
+    ];
   });
-  return ["", bold(file), ...table(rows, "  ")];
+  return ["", `${bold(file)}  ${dim(describeProgress(items))}`, ...rows];
 }
 
-function note({ status, task }: BacklogItem): string {
-  if (task) return `${bold(task.id)} ${stateLabel(task)}`;
+function note({ status, task, doneBy }: BacklogItem): string {
+  const linked = task ?? doneBy;
+  if (linked) return `${bold(linked.id)} ${stateLabel(linked)}`;
   return status === "self_checked" ? yellow("self-checked") : "";
 }
 
-function forPipe({ file, line, number, status, task, text }: BacklogItem): string {
-  return [`${file}:${line}`, number, status, task?.id ?? "", text.replaceAll("\t", " ")].join("\t");
+function forPipe({ file, line, number, status, task, doneBy, title }: BacklogItem): string {
+  return [`${file}:${line}`, number, status, (task ?? doneBy)?.id ?? "", title.replaceAll("\t", " ")].join(
+    "\t",
+  );
 }

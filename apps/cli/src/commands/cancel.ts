@@ -1,3 +1,4 @@
+import { describeEarlierDelivery } from "@shonin/core/task/landing";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
@@ -12,5 +13,9 @@ export function define(command: Command): void {
 async function cancel(id: string, options: { json?: boolean }): Promise<void> {
   const { client } = await connect();
   const task = await client.cancel(id);
-  printDecision(task, `Task ${task.id} is cancelled.`, options);
+  printDecision(
+    task,
+    [`Task ${task.id} is cancelled.`, describeEarlierDelivery(task)].filter(Boolean).join(" "),
+    options,
+  );
 }

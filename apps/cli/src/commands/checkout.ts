@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { leftOutNotices } from "@shonin/core/verification/findings";
 import { describeVerification } from "@shonin/core/verification/wording";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
@@ -8,7 +9,7 @@ import { git, tryGit } from "../repository/git.ts";
 import { hasCommit } from "../repository/remotes.ts";
 import { repositoryRoot } from "../repository/root.ts";
 import { fetchSnapshot } from "../repository/snapshot.ts";
-import { print, printJson } from "../terminal/output.ts";
+import { print, printJson, warn } from "../terminal/output.ts";
 import { bold } from "../terminal/style.ts";
 import { short } from "../views/settings.ts";
 import { unverified, verdictLines } from "../views/verdict.ts";
@@ -44,8 +45,9 @@ async function checkout(id: string, options: Options): Promise<void> {
   await switchTo(root, { branch, commit, dir });
 
   const findings = commit === task.commit ? task.findings : [];
+  for (const notice of leftOutNotices(task)) warn(notice);
   if (options.json) return printJson({ branch, commit, dir: dir ?? root, verification, findings });
-  const where = `${bold(branch)} at ${short(commit)}${verification?.kind === "server" ? "" : ` (${label})`}`;
+  const where = `${bold(branch)} at ${short(commit)}${verification?.kind === "server" ? "" : ` (${verification?.kind === "no_new_failures" ? describeVerification(verification).label : label})`}`;
   print(
     dir ? `Made a worktree in ${dir}, on ${where}.` : `Switched to ${where}.`,
     ...(isDelivered ? verdictLines(task) : [unverified("sentence")]),

@@ -5,7 +5,7 @@ import type { Task } from "@shonin/core/api/task";
 import { findProgram } from "@shonin/host/run/program";
 import type { Command } from "commander";
 import { demoPrompt } from "../demo/project.ts";
-import { findClaude, onStage } from "../demo/stage.ts";
+import { findClaude, onScriptedStage } from "../demo/stage.ts";
 import { catchInterrupts, exitCodeFor, UsageError } from "../exit.ts";
 import { askPerson } from "../follow/decide.ts";
 import { follow } from "../follow/follow.ts";
@@ -13,7 +13,7 @@ import { canAsk } from "../terminal/ask.ts";
 import { columns, quote, table } from "../terminal/layout.ts";
 import { print, printJson, say } from "../terminal/output.ts";
 import { bold, cyan, dim } from "../terminal/style.ts";
-import { patchLines } from "../views/patch.ts";
+import { patchLines, readPatch } from "../views/patch.ts";
 import { progressLines } from "../views/progress.ts";
 import { requestLines } from "../views/request.ts";
 import { agentName, commandRows } from "../views/settings.ts";
@@ -42,7 +42,7 @@ async function demo(options: Options): Promise<void> {
     "the costs are made up. It all happens in a temporary folder.",
     "",
   );
-  await onStage(claude, (client, repo) => play(client, repo, signal, options));
+  await onScriptedStage(claude, (client, repo) => play(client, repo, signal, options));
   say("", "The demo's folder is removed. Now try it in a repository of your own:");
   // `npm start -- demo` works in a clone, where nothing has put shonin on PATH.
   const isInstalled = "path" in (await findProgram("shonin", process.env.PATH));
@@ -76,7 +76,7 @@ async function play(
     say("");
     print(...resultLines(task));
     say("", cyan(`$ shonin diff ${task.id}`));
-    print(...patchLines(await (await client.diff(task.id)).text()));
+    print(...patchLines(await readPatch(await client.diff(task.id))));
   }
 }
 

@@ -1,30 +1,56 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
+import { lastSeen, markSeen, resolveSnapshot } from "../snapshots.ts";
 import { print, printBody, printJson, say } from "../terminal/output.ts";
-import { patchLines } from "../views/patch.ts";
+import { dim } from "../terminal/style.ts";
+import { patchLines, readPatch } from "../views/patch.ts";
+import { short } from "../views/settings.ts";
 
-type Options = { commit?: string; json?: boolean };
+type Options = { commit?: string; from?: string; new?: boolean; json?: boolean };
 
-export const examples = ["shonin diff 3f9a", "shonin diff 3f9a --commit 81c0e2d | git apply"];
+export const examples = [
+  "shonin diff 3f9a",
+  "shonin diff 3f9a --new",
+  "shonin diff 3f9a --from 1 --commit 3",
+  "shonin diff 3f9a --commit 81c0e2d | git apply",
+];
 
 export function define(command: Command): void {
   command
     .argument("<id>", idHelp)
-    .option("--commit <sha>", "One of the task's snapshots (default: the latest)")
+    .option("--commit <snapshot>", "A commit or an attempt's number (default: the latest)")
+    .option("--from <snapshot>", "Compare with this commit or attempt (default: the base)")
+    .addOption(new Option("--new", "Only what is new since your last `shonin diff`").conflicts("from"))
     .option("--json", "Print the commit, its files and the patch as JSON")
     .action(diff);
 }
 
-async function diff(id: string, { commit, json }: Options): Promise<void> {
+async function diff(id: string, options: Options): Promise<void> {
   const { client } = await connect();
-  if (json) {
-    const snapshot = await client.snapshot(id, commit);
-    return printJson({ ...snapshot, patch: await (await client.diff(id, snapshot.commit)).text() });
-  }
-  const response = await client.diff(id, commit);
+  const task = await client.getTask(id);
+  if (task.kind === "question")
+    throw new Error(
+      `Task ${task.id} is a question, and changes nothing. \`shonin show ${task.id}\` has its answer.`,
+    );
+  const commit = options.commit ? resolveSnapshot(task, options.commit) : (task.commit ?? undefined);
+  const seen = options.new ? await lastSeen(task) : undefined;
+  const from = options.from === undefined ? seen : resolveSnapshot(task, options.from);
+  const response = await client.diff(task.id, commit, from);
+  if (options.new)
+    say(
+      dim(
+        seen
+          ? `Since ${short(seen)}, where you last looked.`
+          : "You have not looked yet, so all of it is new.",
+      ),
+    );
+  // Before the patch, since a pager that is closed early ends this process.
+  if (commit && !options.json) await markSeen(task, commit);
+  if (options.json)
+    return printJson({ ...(await client.snapshot(task.id, commit, from)), patch: await response.text() });
   if (!process.stdout.isTTY) return printBody(response);
-  const lines = patchLines(await response.text());
-  if (lines.length === 0) say("The task has no changes.");
-  else print(lines.join("\n"));
+  const lines = patchLines(await readPatch(response));
+  if (lines.length > 0) print(lines.join("\n"));
+  else say(from ? `Nothing has changed since ${short(from)}.` : "The task has no changes.");
 }

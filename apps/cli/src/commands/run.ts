@@ -1,25 +1,19 @@
-import type { Client } from "@shonin/client/client";
-import type { Task } from "@shonin/core/api/task";
-import { toolchainVariables } from "@shonin/core/run/environment";
-import { describeWaiting } from "@shonin/core/task/narrate";
 import { firstLine } from "@shonin/core/text/clean";
 import { type Command, Option } from "commander";
 import { readProse, wholeNumber } from "../arguments.ts";
+import { type AttachFlag, attachOption, readAttachments, upload } from "../attachments.ts";
+import { connect } from "../daemon/connect.ts";
 import { UsageError } from "../exit.ts";
-import { attend } from "../follow/attend.ts";
 import { promptFromIssue } from "../github/issue.ts";
-import { locate, type Whereabouts } from "../repository/locate.ts";
+import { locate } from "../repository/locate.ts";
 import { attendChain } from "../run/chain.ts";
 import { type FromOptions, pickItems } from "../run/from.ts";
+import { addStartFlags, attendOne, type StartFlags, termsFor } from "../run/start.ts";
 import { agreeOnTerms } from "../run/terms.ts";
-import { addSettingsFlags, readSettingsFlags, type SettingsFlags } from "../settings-flags.ts";
-import { print, printJson, say, warn } from "../terminal/output.ts";
-import { bold, dim } from "../terminal/style.ts";
-import { sayNextSteps } from "../views/next.ts";
+import { readSettingsFlags } from "../settings-flags.ts";
+import { warn } from "../terminal/output.ts";
 
-type Options = SettingsFlags &
-  Whereabouts &
-  FromOptions & { from?: string; issue?: string; after?: string; detach?: boolean; json?: boolean };
+type Options = StartFlags & AttachFlag & FromOptions & { from?: string; issue?: string; answer?: string };
 
 export const examples = [
   'shonin run "fix the date parsing"',
@@ -27,6 +21,8 @@ export const examples = [
   "shonin run - --detach < task.md",
   "shonin run --from docs/features/export.md --all",
   "shonin run --issue 42",
+  'shonin run "the menu covers the title" --attach phone.png',
+  'shonin run "fix it the second way" --answer 3f9a',
 ];
 
 export function define(command: Command): void {
@@ -43,24 +39,24 @@ export function define(command: Command): void {
       new Option("--issue <number>", "Take the prompt from a GitHub issue, through gh").conflicts("from"),
     )
     .option("--after <id>", "Wait for this task, and start from its commit")
-    .option("-p, --project <name>", "The project (default: that of the repository)")
-    .option("--repo <dir>", "The repository (default: the one you are in)")
-    .option("--base <ref>", "The branch, tag or commit to start from (default: HEAD)")
-    .option("-d, --detach", "Print the task's id and return at once")
+    .addOption(new Option("--answer <id>", "Start from the answer that `shonin ask` gave").conflicts("from"))
+    .addOption(attachOption().conflicts("from"))
     .option("--json", "Print the task as JSON; with --all, an array")
     .action(run);
-  addSettingsFlags(command);
+  addStartFlags(command);
 }
 
 async function run(argument: string | undefined, options: Options): Promise<void> {
   checkUsage(argument, options);
   const settings = await readSettingsFlags(options);
   const typed = argument === undefined ? undefined : await readProse("prompt", argument);
-  const located = await locate(options);
+  const files = await readAttachments(options);
+  const question =
+    options.answer === undefined ? undefined : await (await connect()).client.getTask(options.answer);
+  const located = await locate(options.repo ? options : { project: options.project ?? question?.project });
   const { daemon, project } = located;
   const { client } = daemon;
-  const toolchain = daemon.isLocal ? toolchainVariables(process.env) : undefined;
-  const terms = { base: options.base, after: options.after, settings, toolchain };
+  const terms = await termsFor(located, options, settings);
   const request = { ...terms, project: project.id };
 
   if (options.from !== undefined) {
@@ -72,29 +68,23 @@ async function run(argument: string | undefined, options: Options): Promise<void
     for (const task of started.tasks) await attendOne(client, task, options);
     return;
   }
-  const prompt = typed ?? (await promptFromIssue(located.root ?? ".", options.issue ?? ""));
+  const prompt =
+    typed ??
+    (question && options.issue === undefined
+      ? `Act on the answer to: ${firstLine(question.prompt, 200)}`
+      : await promptFromIssue(located.root ?? ".", options.issue ?? ""));
   if (!(await agreeOnTerms(located, request))) return;
-  await attendOne(client, await client.createTask({ ...request, prompt }), options);
+  const attachments = await upload(client, files);
+  const task = await client.createTask({ ...request, prompt, attachments, answerOf: question?.id });
+  await attendOne(client, task, options);
 }
 
-function checkUsage(argument: string | undefined, { from, issue, item, all }: Options): void {
+function checkUsage(argument: string | undefined, { from, issue, item, all, answer }: Options): void {
   if (from === undefined && (item !== undefined || all))
     throw new UsageError(`${all ? "--all" : "--item"} needs a backlog. Name one with --from FILE.`);
   const hasSource = from !== undefined || issue !== undefined;
-  if (argument === undefined && !hasSource)
+  if (argument === undefined && !hasSource && answer === undefined)
     throw new UsageError("Say what to do: give a prompt in quotes, --from FILE or --issue NUMBER.");
   if (argument !== undefined && hasSource)
     throw new UsageError(`Give a prompt or ${from === undefined ? "--issue" : "--from"}, not both.`);
-}
-
-async function attendOne(client: Client, task: Task, options: Options): Promise<void> {
-  if (!options.detach) {
-    say(`Task ${bold(task.id)}${task.backlog ? ` ${dim(firstLine(task.prompt, 60))}` : ""}`);
-    if (task.waiting) say(describeWaiting(task.waiting));
-    await attend(client, task, options);
-    return;
-  }
-  if (options.json) printJson(task);
-  else print(task.id);
-  sayNextSteps(task);
 }

@@ -6,13 +6,16 @@ import { connect } from "../daemon/connect.ts";
 import { UsageError } from "../exit.ts";
 import { refuseInsideStep } from "../step.ts";
 import { print, printJson, printRows, say } from "../terminal/output.ts";
+import { ago } from "../views/time.ts";
 
 type Options = { json?: boolean };
+type CreateOptions = Options & { role: Role; email?: string; fullName?: string; expires?: string };
 
 export const examples = [
   "shonin token create ci --role member --expires 30d",
+  'shonin token create jane --role approver --email jane@example.com --full-name "Jane Doe"',
   "shonin token list",
-  "shonin token revoke k3f9a2m7xq",
+  "shonin token revoke k3f9",
 ];
 
 export function define(command: Command): void {
@@ -25,11 +28,14 @@ export function define(command: Command): void {
     .command("create <name>")
     .description("Make a token for a person, and print it once")
     .addOption(new Option("--role <role>", "What it may do").choices(roles).makeOptionMandatory())
+    .option("--email <address>", "For the author of their tasks' commits")
+    .option("--full-name <name>", "The author's name")
     .option("--expires <duration>", "Such as 30d or 12h (default: never)")
     .option("--json", "Print the token as JSON")
     .action(create);
   command
-    .command("revoke <id>")
+    .command("revoke")
+    .argument("<id>", "The token's id, or a unique prefix")
     .description("End a token, with its browser sessions and streams")
     .option("--json", "Print the token as JSON")
     .action(revoke);
@@ -37,18 +43,27 @@ export function define(command: Command): void {
 
 async function list({ json }: Options): Promise<void> {
   const { items } = await (await connect()).client.listTokens();
-  const rows = items.map((token) => [token.id, token.name, token.role, describeLife(token)]);
+  const when = (time: string): string => (process.stdout.isTTY ? ago(time) : time);
+  const rows = items.map((token) => [
+    token.id,
+    token.name,
+    token.role,
+    describeLife(token),
+    token.email ?? "",
+    when(token.createdAt),
+    token.lastUsedAt ? when(token.lastUsedAt) : "never",
+  ]);
   if (json) printJson(items);
-  else printRows(["ID", "NAME", "ROLE", "EXPIRY"], rows);
+  else printRows(["ID", "NAME", "ROLE", "EXPIRY", "EMAIL", "MADE", "LAST USED"], rows);
 }
 
-async function create(name: string, options: Options & { role: Role; expires?: string }): Promise<void> {
+async function create(name: string, options: CreateOptions): Promise<void> {
   refuseInsideStep("create a token");
-  const { role, expires } = options;
+  const { role, email, fullName, expires } = options;
   if (expires !== undefined && parseLifetime(expires) === null)
     throw new UsageError(`--expires must be a duration such as 30d or 12h; got "${expires}".`);
   const { client, url } = await connect();
-  const issued = await client.createToken({ name, role, expiresIn: expires });
+  const issued = await client.createToken({ name, role, email, fullName, expiresIn: expires });
   if (options.json) return printJson(issued);
   print(issued.token);
   say(

@@ -1,4 +1,4 @@
-import { describeWaiting } from "@shonin/core/task/narrate";
+import { pendingJobs } from "@shonin/core/task/pending";
 import { firstLine } from "@shonin/core/text/clean";
 import type { Command } from "commander";
 import { idHelp } from "../arguments.ts";
@@ -6,7 +6,7 @@ import { connect } from "../daemon/connect.ts";
 import { attend } from "../follow/attend.ts";
 import { say } from "../terminal/output.ts";
 import { bold, dim } from "../terminal/style.ts";
-import { stateLabel } from "../views/verdict.ts";
+import { stateLabel, waitingLines } from "../views/verdict.ts";
 
 export const examples = ["shonin watch 3f9a", "shonin watch 3f9a && ./deploy"];
 
@@ -18,6 +18,6 @@ async function watch(id: string, options: { json?: boolean }): Promise<void> {
   const { client } = await connect();
   const task = await client.getTask(id);
   say(`${bold(firstLine(task.prompt, 50))} ${dim(`${task.id} ·`)} ${stateLabel(task)}`);
-  if (task.waiting) say(describeWaiting(task.waiting));
-  await attend(client, task, options);
+  say(...waitingLines(task));
+  await attend(client, task, { ...options, awaited: task.state === "done" ? pendingJobs(task) : [] });
 }

@@ -4,15 +4,18 @@ import type { CreateWebhook } from "@shonin/core/api/webhooks";
 import { type Command, Option } from "commander";
 import { connect } from "../daemon/connect.ts";
 import { UsageError } from "../exit.ts";
+import { projectNames } from "../repository/project.ts";
 import { refuseInsideStep } from "../step.ts";
 import { print, printJson, printRows, say } from "../terminal/output.ts";
 
 type Options = { json?: boolean };
 
+const idHelp = "The webhook's id, or a unique prefix";
+
 export const examples = [
   "shonin webhook add https://ci.example.com/shonin",
   "shonin webhook add --format slack --project shop - < slack-url.txt",
-  "shonin webhook test k3vq8w2mzp",
+  "shonin webhook test k3vq",
 ];
 
 export function define(command: Command): void {
@@ -29,17 +32,18 @@ export function define(command: Command): void {
     .option("-p, --project <name>", "Only this project's tasks (default: all)")
     .option("--json", "Print the webhook as JSON")
     .action(add);
-  command.command("remove <id>").description("Remove a webhook").action(remove);
-  command.command("test <id>").description("Send a test message, once").action(test);
+  command.command("remove").argument("<id>", idHelp).description("Remove a webhook").action(remove);
+  command.command("test").argument("<id>", idHelp).description("Send a test message, once").action(test);
 }
 
 async function list({ json }: Options): Promise<void> {
-  const { items } = await (await connect()).client.listWebhooks();
+  const { client } = await connect();
+  const [{ items }, names] = await Promise.all([client.listWebhooks(), projectNames(client)]);
   const rows = items.map(({ id, url, format, project, lastDelivery: last }) => [
     id,
     url,
     format,
-    project ?? "all projects",
+    project ? (names.get(project) ?? project) : "all projects",
     last ? `${last.at} ${last.message}` : "Nothing sent yet.",
   ]);
   if (json) printJson(items);
@@ -61,8 +65,8 @@ async function add(
   say(`Try it: shonin webhook test ${webhook.id}`);
 }
 
-async function remove(id: string): Promise<void> {
-  const { url } = await (await clientToChange()).removeWebhook(id);
+async function remove(prefix: string): Promise<void> {
+  const { id, url } = await (await clientToChange()).removeWebhook(prefix);
   say(`Removed webhook ${id}, which posted to ${url}.`);
 }
 

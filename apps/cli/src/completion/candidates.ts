@@ -1,6 +1,13 @@
 import { taskStates } from "@shonin/core/task/states";
 import type { Command } from "commander";
-import { projectCandidates, taskCandidates } from "./live.ts";
+import {
+  accountCandidates,
+  projectCandidates,
+  snapshotCandidates,
+  taskCandidates,
+  tokenCandidates,
+  webhookCandidates,
+} from "./live.ts";
 import type { Position } from "./position.ts";
 
 export type Candidate = { value: string; description?: string };
@@ -9,25 +16,25 @@ export type Candidate = { value: string; description?: string };
 type Found = Candidate[] | "files" | "folders";
 
 export async function candidatesFor(position: Position): Promise<Found> {
-  const { command, typed } = position;
+  const { command } = position;
   if (position.at === "flag") return flags(command);
   if (position.at === "value") {
     const { option } = position;
     const placeholder = /<([\w-]+)/.exec(option.flags)?.[1] ?? "";
-    return (
-      option.argChoices?.map(plain) ?? named(option.name() === "project" ? "project" : placeholder, typed)
-    );
+    const kind = ["project", "account"].includes(option.name()) ? option.name() : placeholder;
+    return option.argChoices?.map(plain) ?? named(kind, position);
   }
   const { argument, takesCommand } = position;
   if (takesCommand && command.commands.length > 0) return subcommands(command);
   if (!argument) return [];
   // Under `token` or `webhook`, an id is not a task's.
-  if (argument.name() === "id" && command.parent?.parent) return [];
-  return argument.argChoices?.map(plain) ?? named(argument.name(), typed);
+  if (argument.name() === "id" && command.parent?.parent)
+    return command.parent.name() === "token" ? tokenCandidates() : webhookCandidates();
+  return argument.argChoices?.map(plain) ?? named(argument.name(), position);
 }
 
 /** What a value is, by the name that the help gives it. */
-async function named(placeholder: string, typed: string): Promise<Found> {
+async function named(placeholder: string, { typed, id }: Position): Promise<Found> {
   switch (placeholder) {
     case "file":
     case "files":
@@ -39,8 +46,12 @@ async function named(placeholder: string, typed: string): Promise<Found> {
     case "id":
     case "task":
       return taskCandidates();
+    case "snapshot":
+      return id === undefined ? [] : snapshotCandidates(id);
     case "project":
-      return projectCandidates();
+      return projectCandidates(typed);
+    case "account":
+      return accountCandidates(typed);
     case "states":
       return taskStates.map((state) => plain(typed.replace(/[^,]*$/, state)));
     default:

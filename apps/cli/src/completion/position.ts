@@ -1,7 +1,7 @@
 import type { Argument, Command, Option } from "commander";
 
-/** Where the cursor is. `typed` is the part of its word that a candidate replaces. */
-export type Position = { command: Command; typed: string } & (
+/** Where the cursor is. `typed` is the part of its word that a candidate replaces, and `id` the first argument. */
+export type Position = { command: Command; typed: string; id?: string } & (
   | { at: "flag" }
   | { at: "value"; option: Option }
   | { at: "argument"; argument: Argument | undefined; takesCommand: boolean }
@@ -11,7 +11,7 @@ export type Position = { command: Command; typed: string } & (
 export function findPosition(program: Command, before: string[], typed: string): Position {
   let command = program;
   let option: Option | undefined;
-  let count = 0;
+  const given: string[] = [];
   let takesFlags = true;
 
   for (const word of before) {
@@ -19,21 +19,22 @@ export function findPosition(program: Command, before: string[], typed: string):
     else if (takesFlags && word === "--") takesFlags = false;
     else if (takesFlags && /^-./.test(word)) option = optionWithValue(command, word);
     else {
-      const subcommand = count === 0 && command.commands.find((each) => each.name() === word);
+      const subcommand = given.length === 0 && command.commands.find((each) => each.name() === word);
       if (subcommand) command = subcommand;
-      else count += 1;
+      else given.push(word);
     }
   }
 
-  if (option) return { at: "value", command, option, typed };
+  const [id] = given;
+  if (option) return { at: "value", command, option, typed, id };
   if (takesFlags && typed.startsWith("-")) {
     const [, flag = "", value = ""] = /^(--[^=]+)=(.*)$/.exec(typed) ?? [];
     option = optionWithValue(command, flag);
-    return option ? { at: "value", command, option, typed: value } : { at: "flag", command, typed };
+    return option ? { at: "value", command, option, typed: value, id } : { at: "flag", command, typed };
   }
   const all = command.registeredArguments;
-  const argument = all[count] ?? all.find(({ variadic }) => variadic);
-  return { at: "argument", command, argument, takesCommand: count === 0, typed };
+  const argument = all[given.length] ?? all.find(({ variadic }) => variadic);
+  return { at: "argument", command, argument, takesCommand: given.length === 0, typed, id };
 }
 
 function optionWithValue(command: Command, flag: string): Option | undefined {

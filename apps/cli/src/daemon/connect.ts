@@ -2,6 +2,7 @@ import { type Client, createClient } from "@shonin/client/client";
 import { UnreachableError } from "@shonin/client/request";
 import { plural } from "@shonin/core/text/plural";
 import { shoninHome } from "@shonin/host/home";
+import { learnCaller } from "../caller.ts";
 import { isInsideStep } from "../step.ts";
 import { say, warn } from "../terminal/output.ts";
 import { dim } from "../terminal/style.ts";
@@ -26,6 +27,7 @@ export async function connect(): Promise<Daemon> {
   const client = localClient(home, token);
   let daemon = await ensureDaemon(home, () => launch(home));
   if (daemon.version !== version && !isInsideStep()) daemon = await replaceIfIdle(home, daemon, client);
+  if (token) await learnCaller(client);
   return { client, url: daemon.url, isLocal: true };
 }
 
@@ -50,13 +52,14 @@ async function connectTo(url: string, token: string | undefined, home: string): 
     throw new Error(`SHONIN_URL must be an address such as https://shonin.example.com; got "${url}".`);
   }
   const isLocal = (await findDaemon(home))?.url === url.replace(/\/+$/, "");
-  if (isLocal) return { client: localClient(home, token), url, isLocal };
-  if (!token) {
+  if (!isLocal && !token) {
     throw new Error(
       `SHONIN_URL names ${url}, which is not the local daemon. Set SHONIN_TOKEN to a token of that daemon, run \`shonin login ${url}\`, or unset SHONIN_URL.`,
     );
   }
-  return { client: createClient({ url, token, fetch: httpFetch }), url, isLocal };
+  const client = isLocal ? localClient(home, token) : createClient({ url, token, fetch: httpFetch });
+  if (token) await learnCaller(client);
+  return { client, url, isLocal };
 }
 
 async function replaceIfIdle(home: string, daemon: LocalDaemon, client: Client): Promise<LocalDaemon> {

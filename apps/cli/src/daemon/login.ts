@@ -1,6 +1,5 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { writeFileAtomic } from "@shonin/host/files/atomic";
 import { hasCode } from "@shonin/host/files/error-code";
 
 /** A server, and the token that is sent to it and to no other. */
@@ -19,6 +18,7 @@ export async function readLogin(home: string): Promise<Login | null> {
 }
 
 export async function saveLogin(home: string, login: Login): Promise<void> {
+  const { writeFileAtomic } = await import("@shonin/host/files/atomic");
   await mkdir(home, { recursive: true, mode: 0o700 });
   await writeFileAtomic(loginFile(home), `${JSON.stringify(login)}\n`, 0o600);
 }

@@ -15,16 +15,27 @@ import { demoScript } from "./script.ts";
 
 const stopPatienceMs = 20_000;
 
-/** Runs `play` against a repository, a model and a daemon of its own, and removes them however it ends. */
-export async function onStage(
-  claude: string,
-  play: (client: Client, repo: string) => Promise<void>,
-): Promise<void> {
+type Play<Result> = (client: Client, repo: string) => Promise<Result>;
+
+/** As `onStage`, with the demo's script for a model. */
+export async function onScriptedStage(claude: string, play: Play<void>): Promise<void> {
   const model = await startScriptedModel(demoScript);
-  let folder: string | undefined;
+  // Nothing else is inherited, so no login, key or setting of the user's can be reached or billed.
+  const environment = (home: string): NodeJS.ProcessEnv => ({
+    ...offlineEnvironment({ url: model.url, home }),
+    SHONIN_CLAUDE_BIN: claude,
+  });
+  await onStage(environment, play).finally(model.close);
+}
+
+/** Runs `play` against a repository and a daemon of its own, and removes them however it ends. */
+export async function onStage<Result>(
+  environment: (emptyHome: string) => NodeJS.ProcessEnv,
+  play: Play<Result>,
+): Promise<Result> {
+  const folder = await realpath(await mkdtemp(join(tmpdir(), "shonin-demo-")));
   let daemon: ChildProcess | undefined;
   try {
-    folder = await realpath(await mkdtemp(join(tmpdir(), "shonin-demo-")));
     const [home, state, temporary, repo] = [
       join(folder, "home"),
       join(folder, "state"),
@@ -32,24 +43,21 @@ export async function onStage(
       join(folder, "median"),
     ];
     await Promise.all([mkdir(home), mkdir(temporary)]);
-    // Nothing else is inherited, so no login, key or setting of the user's can be reached or billed.
-    const env = {
-      ...offlineEnvironment({ url: model.url, home }),
-      PATH: [dirname(process.execPath), process.env.PATH].filter(Boolean).join(delimiter),
-      TMPDIR: temporary,
-      SHONIN_CLAUDE_BIN: claude,
-    };
-    await makeDemoRepository(repo, env);
+    // Last, since Node's own folder may hold another copy of the agent than the one that the user runs.
+    const PATH = [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+    await makeDemoRepository(repo, { PATH, HOME: home });
     await ensureDaemon(state, async () => {
-      const launch = await launchDaemon(state, env, ["--port", "0"]);
+      const launch = await launchDaemon(state, { ...environment(home), PATH, TMPDIR: temporary }, [
+        "--port",
+        "0",
+      ]);
       daemon = launch.child;
       return launch;
     });
-    await play(localClient(state), repo);
+    return await play(localClient(state), repo);
   } finally {
     if (daemon) await stop(daemon);
-    await model.close();
-    if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

@@ -1,33 +1,47 @@
 import type { Client } from "@shonin/client/client";
 import type { Task } from "@shonin/core/api/task";
-import { needsPerson } from "@shonin/core/task/states";
+import { needsPerson, type SideJob } from "@shonin/core/task/states";
 import { catchInterrupts, exitCodeFor, Interrupted } from "../exit.ts";
 import { canAsk } from "../terminal/ask.ts";
 import { columns } from "../terminal/layout.ts";
 import { print, printJson, say } from "../terminal/output.ts";
 import { cyan, dim } from "../terminal/style.ts";
+import { denialLines } from "../views/denials.ts";
 import { sayNextSteps } from "../views/next.ts";
 import { requestLines } from "../views/request.ts";
 import { fileLines, resultLines, spent } from "../views/task.ts";
+import { agentWords, summaryLines } from "../views/words.ts";
 import { askPerson } from "./decide.ts";
-import { follow } from "./follow.ts";
+import { type Following, follow, showUntilSettled } from "./follow.ts";
 
 /** A chain prints its own JSON, and its own next step for the tasks that are done. */
-type Options = { json?: boolean; isInChain?: boolean };
+type Options = {
+  json?: boolean;
+  isInChain?: boolean;
+  /** Jobs of a task that is done already, to follow first. */
+  awaited?: SideJob[];
+};
 
 /** What `run` and `watch` share: follow, ask, print how it ended, and set the exit code. */
-export async function attend(client: Client, from: Task, { json, isInChain }: Options): Promise<Task> {
+export async function attend(client: Client, from: Task, options: Options): Promise<Task> {
+  const { json, isInChain, awaited = [] } = options;
   const signal = catchInterrupts();
   const sayDetached = (): void =>
     say("", `Detached; the task is not cancelled. Come back with ${cyan(`shonin watch ${from.id}`)}`);
-  const task = await follow(client, from, {
+  const following: Following = {
     signal,
     interruptHint: "Ctrl-C detaches",
+    takesKeys: true,
     decide: async (waiting) => canAsk() && askPerson(client, waiting, { signal, leave: "detach" }),
-  }).catch((error: unknown) => {
-    if (error instanceof Interrupted) sayDetached();
-    throw error;
-  });
+  };
+  const start =
+    awaited.length > 0 ? showUntilSettled(client, from, following, awaited) : Promise.resolve(from);
+  const task = await start
+    .then((begun) => follow(client, begun, following))
+    .catch((error: unknown) => {
+      if (error instanceof Interrupted) sayDetached();
+      throw error;
+    });
 
   process.exitCode = exitCodeFor(task);
   const hasLeft = needsPerson(task.state) && canAsk();
@@ -39,12 +53,21 @@ export async function attend(client: Client, from: Task, { json, isInChain }: Op
 }
 
 async function printEnding(client: Client, task: Task): Promise<void> {
+  const width = columns(process.stdout);
   say("");
   if (task.state === "cancelled") print(`Task ${task.id} is cancelled.`);
-  else if (task.state !== "done") print(...requestLines(task, columns(process.stdout)));
+  else if (task.state !== "done") print(...requestLines(task, width));
+  else if (task.answer !== null)
+    print(...(process.stdout.isTTY ? agentWords(task.answer, width) : [task.answer]));
   else {
     // The verdict and the exit code stand even if the list of files cannot be had.
     const files = await client.snapshot(task.id).then(fileLines, () => []);
-    print(...resultLines(task), ...files, dim(`  ${spent(task)}`));
+    print(
+      ...resultLines(task),
+      ...files,
+      dim(`  ${spent(task)}`),
+      ...summaryLines(task, width),
+      ...denialLines(task),
+    );
   }
 }

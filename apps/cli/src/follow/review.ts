@@ -1,11 +1,12 @@
 import type { Client } from "@shonin/client/client";
 import type { Task } from "@shonin/core/api/task";
+import { mayDecide } from "../caller.ts";
 import { refuseInsideStep } from "../step.ts";
 import { ask, confirm, discardTypeahead } from "../terminal/ask.ts";
 import { chooseByKey } from "../terminal/key.ts";
 import { say } from "../terminal/output.ts";
 import { bold } from "../terminal/style.ts";
-import { patchLines } from "../views/patch.ts";
+import { patchLines, readPatch } from "../views/patch.ts";
 import { short } from "../views/settings.ts";
 
 export type Asking = { signal: AbortSignal; leave: "detach" | "quit" };
@@ -18,9 +19,16 @@ export async function reviewFindings(
 ): Promise<boolean> {
   const { id } = task;
   const commit = task.commit ?? "";
+  const withheld = [
+    ...(mayDecide("accept", task) ? [] : ["accept"]),
+    ...(mayDecide("reply", task) ? [] : ["send back", "cancel"]),
+  ];
+  const choices = (["accept", "send back", "view the diff", "cancel", leave] as const).filter(
+    (choice) => !withheld.includes(choice),
+  );
+  const question = withheld.length === 0 ? `Accept ${short(commit)}?` : "Waiting for an approver.";
   while (true) {
-    const choices = ["accept", "send back", "view the diff", "cancel", leave] as const;
-    const choice = await chooseByKey(`Accept ${short(commit)}?`, [...choices], signal);
+    const choice = await chooseByKey(question, choices, signal);
     if (choice === null || choice === leave) return false;
     if (choice === "accept") {
       refuseInsideStep("accept a finding");
@@ -32,11 +40,11 @@ export async function reviewFindings(
     if (choice === "send back") {
       const text = await ask(bold("What should change?"), signal);
       if (!text) continue;
-      await client.reply(id, { text });
+      await client.reply(id, { text, parkId: task.parked?.id });
       return true;
     }
     if (choice === "view the diff") {
-      say("", patchLines(await (await client.diff(id, commit)).text()).join("\n"), "");
+      say("", patchLines(await readPatch(await client.diff(id, commit))).join("\n"), "");
     } else if (await confirm("Cancel the task for good?", false, signal)) {
       await client.cancel(id);
       return true;

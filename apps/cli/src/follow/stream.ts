@@ -9,7 +9,7 @@ const patienceMs = 120_000;
 export async function* taskEvents(
   client: Client,
   id: string,
-  options: { after?: number; until?: "settled"; signal?: AbortSignal },
+  options: { after?: number; until?: "settled" | "idle"; signal?: AbortSignal },
 ): AsyncGenerator<TaskEvent | PrunedFrame> {
   let wasLost = false;
   const onConnection = (isConnected: boolean): void => {

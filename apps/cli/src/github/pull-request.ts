@@ -1,8 +1,10 @@
 import { cutMiddle } from "@shonin/core/text/cut";
 import { gh } from "./gh.ts";
-import type { Destination } from "./push.ts";
+import type { Remotes } from "./remotes.ts";
 
-export type PullRequest = { url: string; body: string; baseRefName: string; isCrossRepository: boolean };
+export type PullRequest = { url: string; body: string; baseRefName: string };
+
+type Listed = PullRequest & { isCrossRepository: boolean; headRepositoryOwner: { login: string } | null };
 
 type Proposal = { branch: string; base: string; title: string; receipt: string; isDraft?: boolean };
 
@@ -12,25 +14,28 @@ const closing = "<!-- end of shonin receipt -->";
 const mostReceiptBytes = 56_000;
 
 /** The open one, if any. Anyone's fork can have a branch of the same name. */
-export async function findPullRequest(remote: Destination, branch: string): Promise<PullRequest | undefined> {
-  const flags = [`--head=${branch}`, "--state=open", "--json=url,body,baseRefName,isCrossRepository"];
-  const found: PullRequest[] = JSON.parse(await gh(remote.root, ["pr", "list", ...remote.ghFlags, ...flags]));
-  return found.find(({ isCrossRepository }) => !isCrossRepository);
+export async function findPullRequest(
+  { head, url, forkOwner }: Remotes,
+  branch: string,
+): Promise<PullRequest | undefined> {
+  const fields = "url,body,baseRefName,isCrossRepository,headRepositoryOwner";
+  const flags = [`--repo=${url}`, `--head=${branch}`, "--state=open", `--json=${fields}`];
+  const found: Listed[] = JSON.parse(await gh(head.root, ["pr", "list", ...flags]));
+  return found.find(
+    (pull) => (pull.isCrossRepository ? pull.headRepositoryOwner?.login : null) === forkOwner,
+  );
 }
 
 /** Gives its URL. */
-export function createPullRequest(remote: Destination, proposal: Proposal): Promise<string> {
+export function createPullRequest({ head, url, forkOwner }: Remotes, proposal: Proposal): Promise<string> {
   const { branch, base, title, receipt, isDraft } = proposal;
-  const flags = [`--head=${branch}`, `--base=${base}`, `--title=${title}`, ...(isDraft ? ["--draft"] : [])];
-  return gh(remote.root, ["pr", "create", ...remote.ghFlags, ...flags, "--body-file=-"], marked(receipt));
+  const from = forkOwner === null ? branch : `${forkOwner}:${branch}`;
+  const flags = [`--repo=${url}`, `--head=${from}`, `--base=${base}`, `--title=${title}`, "--body-file=-"];
+  return gh(head.root, ["pr", "create", ...flags, ...(isDraft ? ["--draft"] : [])], marked(receipt));
 }
 
 /** Keeps whatever people have written around the receipt. */
-export async function updateReceipt(
-  { root }: Destination,
-  pull: PullRequest,
-  receipt: string,
-): Promise<void> {
+export async function updateReceipt(root: string, pull: PullRequest, receipt: string): Promise<void> {
   const [start, end] = [pull.body.indexOf(opening), pull.body.lastIndexOf(closing)];
   const body =
     start !== -1 && end > start

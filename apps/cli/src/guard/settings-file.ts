@@ -1,5 +1,5 @@
 import { constants, existsSync, lstatSync } from "node:fs";
-import { access, chmod, mkdir, readFile, realpath, rm, rmdir, stat, writeFile } from "node:fs/promises";
+import { access, mkdir, readFile, rm, rmdir, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
@@ -40,12 +40,9 @@ async function create(path: string, text: string): Promise<void> {
 }
 
 async function replace(path: string, text: string): Promise<void> {
-  const target = await realpath(path);
   // A rename would replace even a read-only file.
-  await access(target, constants.W_OK);
-  const mode = (await stat(target)).mode & 0o7777;
-  await writeFileAtomic(target, text, mode);
-  await chmod(target, mode);
+  await access(path, constants.W_OK);
+  await writeFileAtomic(path, text);
 }
 
 async function remove(path: string): Promise<void> {

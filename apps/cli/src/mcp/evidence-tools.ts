@@ -21,6 +21,8 @@ export function addEvidenceTools(server: McpServer): void {
     server.registerTool(name, config, async ({ id }): Promise<CallToolResult> => {
       const { client } = await connect();
       const task = await client.getTask(id);
+      if (task.kind === "question")
+        throw new Error(`Task ${task.id} is a question. read_task has its answer.`);
       return answer(...standing(task), ...(await read(task, client)), ...whatNext(task));
     });
   }
@@ -28,7 +30,12 @@ export function addEvidenceTools(server: McpServer): void {
 
 async function readPlan(task: Task): Promise<string[]> {
   if (!task.plan) throw new Error(`Task ${task.id} has no plan. Its state is ${stateOf(task)}.`);
-  return [data(`The agent's plan, revision ${task.plan.revision}`, task.plan.text)];
+  return [
+    data(
+      `${task.plan.by ? "The plan as a person edited it" : "The agent's plan"}, revision ${task.plan.revision}`,
+      task.plan.text,
+    ),
+  ];
 }
 
 async function readDiff(task: Task, client: Client): Promise<string[]> {

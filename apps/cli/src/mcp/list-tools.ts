@@ -51,6 +51,7 @@ async function listTasks({ states, ...query }: z.infer<typeof tasksQuery>): Prom
     JSON.stringify({
       id: task.id,
       state: stateOf(task),
+      waitingFor: task.waiting?.for,
       project: names.get(task.project) ?? task.project,
       updatedAt: task.updatedAt,
       title: firstLine(task.prompt, 100),

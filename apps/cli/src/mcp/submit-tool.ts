@@ -2,8 +2,10 @@ import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { createTaskSchema } from "@shonin/core/api/requests";
 import { toolchainVariables } from "@shonin/core/run/environment";
+import { exactDollars } from "@shonin/core/text/dollars";
 import { z } from "zod";
 import { connect } from "../daemon/connect.ts";
+import { gitAuthor } from "../repository/author.ts";
 import { noticesFor } from "../repository/notices.ts";
 import { ensureProject } from "../repository/project.ts";
 import { repositoryRoot } from "../repository/root.ts";
@@ -49,6 +51,7 @@ async function submit({
   const { client, isLocal } = daemon;
   const request = {
     project: target.root === undefined ? target.project : (await ensureProject(daemon, target.root)).id,
+    author: await gitAuthor(target.root ?? null),
     toolchain: isLocal ? toolchainVariables(process.env) : undefined,
   };
 
@@ -57,7 +60,7 @@ async function submit({
   const ceiling = terms.settings.budgetUsd;
   if (settings.budgetUsd !== undefined && settings.budgetUsd > ceiling) {
     throw new Error(
-      `budgetUsd may be at most the project's $${ceiling}; got ${settings.budgetUsd}. The person can raise it with \`shonin project set --budget\`.`,
+      `budgetUsd may be at most the project's ${exactDollars(ceiling)}; got ${settings.budgetUsd}. The person can raise it with \`shonin project set --budget\`.`,
     );
   }
 

@@ -1,13 +1,17 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { isSettled } from "@shonin/core/task/states";
+import { isHeldUpBy, jobOf } from "@shonin/core/task/pending";
+import { isSettled, type SideJob } from "@shonin/core/task/states";
+import { stripColours } from "@shonin/core/text/clean";
 import { z } from "zod";
 import { idHelp } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
-import { answer, readOnly } from "./answer.ts";
+import { answer, data, readOnly } from "./answer.ts";
 import { describeTask } from "./describe.ts";
 
 export const oneTask = z.strictObject({ id: z.string().min(1).describe(idHelp) });
+
+const tailCharacters = 2000;
 
 // The SDK's clients give up on a call after 60 seconds.
 const waitQuery = oneTask.extend({
@@ -46,11 +50,23 @@ async function wait(id: string, seconds: number, cancelled: AbortSignal): Promis
   const stop = (): void => waiting.abort();
   const timer = setTimeout(stop, seconds * 1000);
   cancelled.addEventListener("abort", stop);
+  const tails = new Map<SideJob, string>();
   try {
     const frames = client.followTask(task.id, { after: task.seq, until: "settled", signal: waiting.signal });
-    for await (const _frame of frames);
+    for await (const frame of frames) {
+      if (frame.type !== "command_started" && frame.type !== "command_output") continue;
+      const job = jobOf(frame);
+      const text = frame.type === "command_started" ? `$ ${frame.command}\n` : frame.text;
+      if (job) tails.set(job, ((tails.get(job) ?? "") + text).slice(-tailCharacters));
+    }
   } finally {
     clearTimeout(timer);
   }
-  return answer(...describeTask(await client.getTask(task.id)));
+  const latest = await client.getTask(task.id);
+  const printed = [...tails]
+    .filter(([job]) => isHeldUpBy(latest, job))
+    .map(([job, tail]) =>
+      data(`The latest output of the ${job} job, which is no test of the work`, stripColours(tail)),
+    );
+  return answer(...describeTask(latest), ...printed);
 }

@@ -10,7 +10,7 @@ export async function detectInCheckout(root: string): Promise<SettingsPatch> {
     "\0",
   );
   const contents: Record<string, string> = {};
-  for (const name of detectionFiles.filter((file) => paths.includes(file))) {
+  for (const name of detectionFiles(paths)) {
     contents[name] = await readFile(join(root, name), "utf8").catch(() => "");
   }
   return detectSettings({ paths, contents });

@@ -1,7 +1,9 @@
 import type { Client } from "@shonin/client/client";
 import type { Page, Project } from "@shonin/core/api/responses";
 import { isSameRepository } from "@shonin/core/project/same-repository";
+import { shellLine } from "@shonin/core/text/shell-word";
 import type { Daemon } from "../daemon/connect.ts";
+import { findMoved } from "./moved.ts";
 import { listRemotes } from "./remotes.ts";
 
 /** The oldest project of this checkout. A server elsewhere knows it by a remote, and is told no path. */
@@ -16,9 +18,25 @@ export async function findProject({ client, isLocal }: Daemon, root: string): Pr
 export async function ensureProject(daemon: Daemon, root: string): Promise<Project> {
   const project = await findProject(daemon, root);
   if (project) return project;
-  if (daemon.isLocal) return daemon.client.createProject({ repo: root });
+  if (daemon.isLocal) {
+    await refuseMoved(daemon, root);
+    return daemon.client.createProject({ repo: root });
+  }
   throw new Error(
     `No project on ${daemon.url} has a git remote of ${root} as its repository. Name one with --project (\`shonin project list\`), or have an admin run \`shonin project add GIT_URL\`.`,
+  );
+}
+
+/** A second project would lack the first one's tasks, settings and secrets. */
+export async function refuseMoved({ client }: Daemon, root: string): Promise<void> {
+  const [moved] = await findMoved(client, await allProjects(client), root);
+  if (!moved) return;
+  throw new Error(
+    [
+      `This looks like project ${moved.name}, whose folder ${moved.repo} is gone.`,
+      `If it has moved here: ${shellLine(["shonin", "project", "set", "--project", moved.id, "--repo", root])}`,
+      `For a new project:    ${shellLine(["shonin", "project", "add", root])}`,
+    ].join("\n"),
   );
 }
 

@@ -2,6 +2,7 @@ import type { Client } from "@shonin/client/client";
 import type { Task } from "@shonin/core/api/task";
 import { describeWaiting } from "@shonin/core/task/narrate";
 import { firstLine } from "@shonin/core/text/clean";
+import { callerIs } from "../caller.ts";
 import { exitCodeFor } from "../exit.ts";
 import { attend } from "../follow/attend.ts";
 import { table } from "../terminal/layout.ts";
@@ -36,5 +37,5 @@ export async function attendChain(client: Client, chain: Task[], { detach, json 
   if (json) printJson(tasks);
   say("", ...table(tasks.map((task) => [bold(task.id), stateLabel(task), firstLine(task.prompt, 40)])));
   const done = tasks.filter(({ state }) => state === "done");
-  if (done.length > 0) say("", `  ${cyan(`shonin ${mergeCommand(done)}`)}`);
+  if (done.length > 0 && callerIs("approver")) say("", `  ${cyan(`shonin ${mergeCommand(done)}`)}`);
 }

@@ -27,7 +27,7 @@ export async function agreeOnTerms(
   if (isFirst && canAsk()) await discardTypeahead();
   say(
     `${bold(project.name)} ${dim(isLocal ? project.repo : `${project.repo} on ${daemon.url}`)}`,
-    ...table(termsRows(terms), "  "),
+    ...table(termsRows(terms, request.kind), "  "),
     "",
   );
   for (const notice of [...notices, ...terms.notices]) warn(notice);

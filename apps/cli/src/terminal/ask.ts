@@ -3,7 +3,6 @@ import { Interrupted } from "../exit.ts";
 import { say } from "./output.ts";
 import { bold, cyan, dim, isFancy, render } from "./style.ts";
 
-const quietMs = 200;
 const pasteMs = 20;
 
 let openReader: Interface | null = null;
@@ -13,7 +12,7 @@ export function canAsk(): boolean {
 }
 
 /** Drops keys until there is a pause, so that nothing typed before a question was shown can answer it. */
-export function discardTypeahead(): Promise<void> {
+export function discardTypeahead(quietMs: number = 200): Promise<void> {
   const { stdin } = process;
   return new Promise((resolve, reject) => {
     const finish = (settle: () => void): void => {

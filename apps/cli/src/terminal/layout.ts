@@ -1,5 +1,9 @@
 import { dim, render } from "./style.ts";
 
+// Loaded on first use: they take half as long as Node takes to start, and a pipe seldom needs them.
+const measuring = (): typeof import("fast-string-width") => require("fast-string-width");
+const wrapping = (): typeof import("fast-wrap-ansi") => require("fast-wrap-ansi");
+
 /** The terminal's width. Without one, nothing is wrapped. */
 export function columns(stream: NodeJS.WriteStream): number {
   return (stream.isTTY && stream.columns) || Number.POSITIVE_INFINITY;
@@ -35,24 +39,18 @@ export function hanging(label: string, text: string, width: number): string[] {
 }
 
 export function widthOf(text: string): number {
-  const shown = render(text, false);
-  const wide = shown.match(/[\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60\p{Emoji_Presentation}]/gu);
-  return [...shown].length + (wide?.length ?? 0);
+  return measuring().default(render(text, false));
 }
 
 /** Breaks unstyled text at spaces where it can, and hangs the rest under a list item's text. */
 function wrap(line: string, width: number): string[] {
+  if (width === Number.POSITIVE_INFINITY) return [line];
   const spaced = line.replaceAll("\t", "    ");
-  if (widthOf(spaced) <= width) return [width === Number.POSITIVE_INFINITY ? line : spaced];
-  const hang = " ".repeat(Math.min(/^\s*(?:(?:[-*]|\d+\.) +)?/.exec(spaced)?.[0].length ?? 0, 10));
-  const lines: string[] = [];
-  let current = "";
-  for (const word of spaced.match(new RegExp(` {1,10}|[^ ]{1,${width - hang.length}}`, "gu")) ?? []) {
-    if (widthOf(current + word) <= width) current += word;
-    else {
-      lines.push(current.trimEnd());
-      current = hang + word.trimStart();
-    }
-  }
-  return [...lines, current];
+  if (widthOf(spaced) <= width) return [spaced];
+  const lead = /^ *(?:(?:[-*]|\d+\.) +)?/.exec(spaced)?.[0].slice(0, 10) ?? "";
+  const hang = " ".repeat(lead.length);
+  return wrapping()
+    .wrapAnsi(spaced.slice(lead.length), width - lead.length, { hard: true })
+    .split("\n")
+    .map((row, index) => (index === 0 ? lead : hang) + row);
 }

@@ -1,9 +1,12 @@
 import { pipeline } from "node:stream/promises";
 import { inert } from "@shonin/core/text/clean";
-import { columns, hanging, table } from "./layout.ts";
+import { columns, hanging, table, widthOf } from "./layout.ts";
 import { dim, isFancy, render, yellow } from "./style.ts";
 
+type InputLine = { before: string; after: string };
+
 let hasStatusLine = false;
+let inputLine: InputLine | null = null;
 
 /** A result, on stdout. */
 export function print(...lines: string[]): void {
@@ -40,7 +43,18 @@ export async function printBody(response: Response): Promise<void> {
 
 /** A line on stderr that whatever is written next replaces. It must fit the terminal. */
 export function showStatusLine(text: string): void {
+  if (inputLine) return;
   process.stderr.write(`\r${render(text, true)}\x1b[K`);
+  hasStatusLine = true;
+}
+
+/** What is being typed, on each side of the cursor. It takes the status line's place, and stays under the output. */
+export function showInputLine(line: InputLine | null): void {
+  if (inputLine && !line) clearStatusLine();
+  inputLine = line;
+  if (!line) return;
+  const back = "\b".repeat(widthOf(line.after));
+  process.stderr.write(`\r${render(line.before + line.after, isFancy(process.stderr))}\x1b[K${back}`);
   hasStatusLine = true;
 }
 
@@ -53,4 +67,5 @@ function write(stream: NodeJS.WriteStream, lines: string[]): void {
   if (lines.length === 0) return;
   clearStatusLine();
   stream.write(`${render(lines.join("\n"), isFancy(stream))}\n`);
+  showInputLine(inputLine);
 }

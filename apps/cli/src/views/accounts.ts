@@ -1,4 +1,4 @@
-import { describeSource, describeSpent, describeWindow } from "@shonin/core/accounts/wording";
+import { describeOrigin, describeSource, describeSpent, describeWindow } from "@shonin/core/accounts/wording";
 import type { Account, Profile, Spend } from "@shonin/core/api/accounts";
 import { plural } from "@shonin/core/text/plural";
 import { table } from "../terminal/layout.ts";
@@ -10,7 +10,8 @@ export function accountLines(account: Account): string[] {
   const load = concurrency === null ? `${running} running` : `${running} of ${concurrency} running`;
   return [
     `${bold(label)} ${dim([id, agent, load].filter(Boolean).join(" · "))}`,
-    `  ${describeSource(account)}`,
+    ...(id === null ? [`  ${describeSource(account)}`] : [`  ${describeOrigin(account)}`]),
+    ...(account.variables.length > 0 ? [`  with ${account.variables.join(", ")}`] : []),
     ...(limitedUntil
       ? [yellow(`  At its usage limit. Its tasks wait until ${new Date(limitedUntil).toLocaleString()}.`)]
       : []),
@@ -23,7 +24,15 @@ export function accountRow(account: Account): string[] {
   const { id, label, agent, limitedUntil, windows } = account;
   const seen = windows.map((window) => `${describeWindow(window)} (last seen ${window.seenAt})`);
   return [
-    [id ?? label, label, agent, describeSource(account), limitedUntil ?? "", seen.join("; ")].join("\t"),
+    [
+      id ?? label,
+      label,
+      agent,
+      describeSource(account),
+      limitedUntil ?? "",
+      seen.join("; "),
+      describeOrigin(account),
+    ].join("\t"),
   ];
 }
 

@@ -1,11 +1,11 @@
+import type { CheckRun } from "@shonin/core/api/checks";
 import type { Baseline, Finding, Hunk } from "@shonin/core/api/evidence";
-import type { Task } from "@shonin/core/api/task";
-import type { TestRun } from "@shonin/core/api/test-run";
 import { firstLine } from "@shonin/core/text/clean";
 import { plural } from "@shonin/core/text/plural";
-import { describeBaseline, describeCounts, findingTitle } from "@shonin/core/verification/verdict";
+import { describeCheckStatus } from "@shonin/core/verification/named-checks";
+import { describeBaseline, findingTitle } from "@shonin/core/verification/verdict";
 import { quote } from "../terminal/layout.ts";
-import { bold, dim, yellow } from "../terminal/style.ts";
+import { bold, dim, red, yellow } from "../terminal/style.ts";
 import { endOfFailure } from "./failure.ts";
 import { patchLines } from "./patch.ts";
 
@@ -23,37 +23,43 @@ export function baselineLines(baseline: Baseline, width: number): string[] {
   ];
 }
 
-export function runSummary({ summary, counts }: TestRun): string {
-  return `${summary} (${describeCounts(counts)})`;
+/** A line for each named check. `maySayPassed` is false beside a weaker verdict. */
+export function checkLines(checks: CheckRun[], maySayPassed: boolean): string[] {
+  return checks.map((check) => {
+    const colour = { passed: String, failed: red, fails_on_base: yellow, could_not_run: yellow }[
+      check.status
+    ];
+    return `  ${colour(`The ${check.name} check ${describeCheckStatus(check, maySayPassed)}.`)}`;
+  });
 }
 
-/** Each name keeps to one line, so that none can pass for shonin's own words. An older log has no names. */
-export function nameLines(given: string[] | undefined, mark: string): string[] {
-  const names = given ?? [];
+/** Each name keeps to one line, so that none can pass for shonin's own words. */
+export function nameLines(names: string[], mark: string): string[] {
   const shown = names.slice(0, mostNames).map((name) => `  ${dim(mark)} ${oneLine(name)}`);
   return names.length > mostNames ? [...shown, dim("  and more")] : shown;
 }
 
-export function findingLines({ id, findings }: Task, width: number): string[] {
-  return findings.flatMap((finding) => ["", ...oneFinding(id, finding, width)]).slice(1);
+/** `diffCommand` shows what a long hunk leaves out. */
+export function findingLines(findings: Finding[], diffCommand: string, width: number): string[] {
+  return findings.flatMap((finding) => ["", ...oneFinding(diffCommand, finding, width)]).slice(1);
 }
 
-function oneFinding(id: string, finding: Finding, width: number): string[] {
+function oneFinding(diffCommand: string, finding: Finding, width: number): string[] {
   return [
     `${bold(findingTitle(finding))} ${dim(`(${finding.kind})`)}`,
     ...quote(finding.message, width),
     ...nameLines(finding.tests, "·"),
-    ...finding.hunks.flatMap((hunk) => hunkLines(id, hunk)),
+    ...finding.hunks.flatMap((hunk) => hunkLines(diffCommand, hunk)),
   ];
 }
 
-function hunkLines(id: string, { path, patch }: Hunk): string[] {
+function hunkLines(diffCommand: string, { path, patch }: Hunk): string[] {
   const lines = patchLines(patch.slice(Math.max(0, patch.search(/^@@/m))));
   const rest = lines.length - mostHunkLines;
   return [
     `  ${bold(oneLine(path))}${/^deleted file/m.test(patch) ? " (deleted)" : ""}`,
     ...lines.slice(0, mostHunkLines).map((line) => `  ${dim("│")} ${line}`),
-    ...(rest > 0 ? [yellow(`  ${plural(rest, "more line")}: shonin diff ${id}`)] : []),
+    ...(rest > 0 ? [yellow(`  ${plural(rest, "more line")}: ${diffCommand}`)] : []),
   ];
 }
 

@@ -1,16 +1,19 @@
 import type { TaskEvent } from "@shonin/core/api/events";
 import { type Line, narrate } from "@shonin/core/task/narrate";
-import { firstLine } from "@shonin/core/text/clean";
+import type { SideJob } from "@shonin/core/task/states";
+import { firstLine, stripColours } from "@shonin/core/text/clean";
+import { hasNoNewFailure } from "@shonin/core/verification/known-failures";
+import { summariseRun } from "@shonin/core/verification/verdict";
 import { quote } from "../terminal/layout.ts";
 import { bold, dim, red, yellow } from "../terminal/style.ts";
-import { baselineLines, nameLines, runSummary } from "./evidence.ts";
+import { baselineLines, checkLines, nameLines } from "./evidence.ts";
 import { endOfFailure } from "./failure.ts";
 import { shotLines } from "./preview.ts";
 import { stopwatch } from "./time.ts";
 
 const styles: Record<Line["tone"], (text: string) => string> = {
   step: bold,
-  news: (text) => text,
+  milestone: (text) => text,
   detail: (text) => dim(`  ${text}`),
   caution: yellow,
 };
@@ -32,17 +35,23 @@ export function progressLines(event: TaskEvent, width: number): string[] {
         `  ${yellow(`Denied ${event.tool}`)} ${oneLine(event.summary, event.tool.length + 10)}`,
         ...quote(event.fix ?? event.reason, width, "  "),
       ];
+    case "agent_activity":
+      // A model thinks before nearly every call, so that is for the status line.
+      return event.activity === "thinking" ? [] : narrated(event);
     case "agent_retry":
       return [yellow(`  The model's API failed (${oneLine(event.error, 40)}); retry ${event.attempt}`)];
     case "notice":
       return [`  ${yellow("!")} ${event.text}`];
     case "tests_finished":
-      if (event.run.outcome === "passed") return [`  ${runSummary(event.run)}`];
       return [
-        `  ${red(runSummary(event.run))}`,
-        ...nameLines(event.run.failedTests, "✗"),
-        ...quote(endOfFailure(event.failure?.report ?? ""), width, "  "),
+        ...(hasNoNewFailure(event.run)
+          ? [`  ${summariseRun(event.run)}`]
+          : [`  ${red(summariseRun(event.run))}`, ...nameLines(event.run.failedTests, "✗")]),
+        ...checkLines(event.checks ?? [], event.run.outcome === "passed"),
+        ...(event.failure ? quote(endOfFailure(event.failure.report), width, "  ") : []),
       ];
+    case "message_refused":
+      return [...narrated(event), ...quote(endOfFailure(event.report), width, "  ")];
     case "baseline_finished":
       return baselineLines(event.baseline, width);
     case "previewed":
@@ -50,6 +59,16 @@ export function progressLines(event: TaskEvent, width: number): string[] {
     default:
       return narrated(event);
   }
+}
+
+/** What a side job printed. Every line names the job, so that none reads as the task's own test run. */
+export function jobLines(event: TaskEvent, job: SideJob, width: number): string[] {
+  const room = width - job.length - 5;
+  const lines =
+    event.type === "command_output"
+      ? quote(stripColours(event.text), room)
+      : progressLines(event, room).map((line) => line.trimStart());
+  return lines.map((line) => `  ${dim(`[${job}]`)} ${line}`);
 }
 
 function narrated(event: TaskEvent): string[] {

@@ -1,7 +1,10 @@
 import type { Task } from "@shonin/core/api/task";
+import { labelPark, needsAttention } from "@shonin/core/task/advice";
 import { describeMerge } from "@shonin/core/task/landing";
+import { describeWaiting, labelWaiting } from "@shonin/core/task/narrate";
 import { describeVerdict, type Judged } from "@shonin/core/verification/verdict";
 import { describeVerification, type Wording } from "@shonin/core/verification/wording";
+import { needsCaller } from "../caller.ts";
 import { cyan, dim, green, yellow } from "../terminal/style.ts";
 
 /** The verdict in a sentence, and every note on it. */
@@ -19,17 +22,30 @@ export function unverified(form: "label" | "sentence"): string {
 }
 
 export function stateLabel(task: Task): string {
-  const merge = describeMerge(task);
-  return merge ? `${workLabel(task)}, ${merge.label}` : workLabel(task);
+  const merge = describeMerge(task)?.label;
+  const isRefused = task.state === "done" && needsAttention(task);
+  return [workLabel(task), isRefused ? labelNeed(task, merge) : merge, labelWaiting(task)]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function waitingLines({ waiting }: Task): string[] {
+  return waiting ? [yellow(describeWaiting(waiting))] : [];
 }
 
 function workLabel(task: Task): string {
-  const { state, parked, waiting } = task;
+  const { state, parked } = task;
+  if (state === "done" && task.kind === "question") return "answered";
   if (state === "done") return `done, ${marked(describeVerdict(task), "label")}`;
   if (state === "cancelled") return dim(state);
   if (state === "awaiting_approval") return yellow("awaiting approval");
-  if (parked) return yellow(`needs you: ${parked.reason.replace("_", " ")}`);
-  return cyan(waiting ? `${state}, waiting` : state);
+  if (parked) return labelNeed(task, labelPark(parked));
+  if (task.isPausing) return cyan("pausing");
+  return cyan(task.kind === "question" && state === "planning" ? "answering" : state);
+}
+
+function labelNeed(task: Task, cause: string = ""): string {
+  return needsCaller(task) ? yellow(`needs you: ${cause}`) : `needs someone else: ${cause}`;
 }
 
 function marked(wording: Wording, form: "label" | "sentence"): string {

@@ -3,18 +3,20 @@ import { nameAccount } from "@shonin/core/accounts/wording";
 import type { TurnResult } from "@shonin/core/agent/events";
 import type { Settings } from "@shonin/core/project/settings";
 import type { Agent } from "../agents/agent.ts";
+import { outsideStep } from "../agents/variables.ts";
 import type { Db } from "../database/database.ts";
-import type { Services } from "../services.ts";
+import type { Runtime } from "../runtime.ts";
 import { liftLimit, recordLimit, recordWindows } from "../store/account-usage.ts";
 import { findAccount } from "../store/accounts.ts";
 import { environmentOfAccount } from "./login.ts";
 
 /** The agent under the account that the settings name. What its turns show of the account's limits is stored. */
-export async function openAgent(services: Services, settings: Settings): Promise<Agent> {
-  const { db, log } = services;
-  const agent = await logIn(services, settings);
+export async function openAgent(runtime: Runtime, settings: Settings): Promise<Agent> {
+  const { db, log } = runtime;
+  const agent = await logIn(runtime, settings);
   return {
-    identify: (env) => agent.identify(env),
+    ...agent,
+    identify: (env) => agent.identify(outsideStep(runtime.env, env), settings),
     async takeTurn(turn) {
       const startedAt = new Date();
       const result = await agent.takeTurn(turn);
@@ -27,14 +29,15 @@ export async function openAgent(services: Services, settings: Settings): Promise
   };
 }
 
-async function logIn({ db, env, agents }: Services, settings: Settings): Promise<Agent> {
+async function logIn({ db, env, agents }: Runtime, settings: Settings): Promise<Agent> {
   if (!settings.account) return agents.open(settings.agent);
   const account = await findAccount(db, settings.account);
   const agent = agents.open(settings.agent, await environmentOfAccount(env, account));
   const name = nameAccount(account);
   return {
+    ...agent,
     async identify(stepEnv) {
-      const { login, problem, ...identity } = await agent.identify(stepEnv);
+      const { login, problem, ...identity } = await agent.identify(stepEnv, settings);
       return {
         ...identity,
         login: `account ${name}: ${login}`,
@@ -51,8 +54,12 @@ async function logIn({ db, env, agents }: Services, settings: Settings): Promise
 
 async function recordUsage(db: Db, key: string, result: TurnResult, startedAt: Date): Promise<void> {
   if ("finalMessage" in result) await liftLimit(db, key, startedAt);
-  // A refusal that states no reset is an overload or a burst, and holds back only the task that met it.
-  else if (result.failure.kind === "rate_limit" && result.failure.until !== null)
+  // A refusal that states no reset is an overload or a burst. Like one model's limit, it holds only its own task.
+  else if (
+    result.failure.kind === "rate_limit" &&
+    result.failure.until !== null &&
+    !result.failure.isForOneModel
+  )
     await recordLimit(db, key, new Date(result.failure.until));
   if (result.windows?.length) await recordWindows(db, key, result.windows);
 }

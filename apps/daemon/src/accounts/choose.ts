@@ -1,10 +1,11 @@
 import { defaultLabel } from "@shonin/core/accounts/key";
 import { nameAccount } from "@shonin/core/accounts/wording";
+import type { Task } from "@shonin/core/api/task";
 import type { ResolvedSettings, SettingsSource } from "@shonin/core/project/resolve";
 import type { Settings, SettingsPatch } from "@shonin/core/project/settings";
 import { Refusal } from "@shonin/core/task/commands";
 import type { Db } from "../database/database.ts";
-import { findAccount, type StoredAccount } from "../store/accounts.ts";
+import { findAccount, listAccounts, type StoredAccount } from "../store/accounts.ts";
 
 const weakestFirst: (SettingsSource | undefined)[] = [undefined, "detected", "file", "project", "task"];
 
@@ -34,6 +35,24 @@ export async function changeAccount<Patch extends SettingsPatch>(
   if (!account) return { ...patch, account: null };
   const isOtherAgent = current.agent !== undefined && current.agent !== account.agent;
   return { ...patch, account: account.id, ...(isOtherAgent && { agent: account.agent }) };
+}
+
+/** Before a finished task is given more work, for which its verdict would be dropped. */
+export async function requireAccount(
+  db: Db,
+  { id, settings }: Task,
+  patch: SettingsPatch = {},
+): Promise<void> {
+  const { account = settings.account } = patch;
+  if (
+    account !== settings.account ||
+    account === null ||
+    (await listAccounts(db)).some((each) => each.id === account)
+  )
+    return;
+  throw new Refusal(
+    `The account of task ${id} has been removed. Choose another with the reply: \`--account NAME\`, or \`--account ${defaultLabel}\` (settings.account in the API).`,
+  );
 }
 
 async function lookUp(db: Db, name: string | null | undefined): Promise<StoredAccount | null> {

@@ -6,14 +6,14 @@ import type { Task } from "@shonin/core/api/task";
 import { inheritedVariables } from "@shonin/core/run/environment";
 import { secretsInVariable } from "@shonin/core/secrets/variables";
 import { isClaudeLogin } from "../agents/claude/environment.ts";
-import type { Services } from "../services.ts";
+import type { Runtime } from "../runtime.ts";
 import { findAccount, type StoredAccount } from "../store/accounts.ts";
 
 const providers = /^(OPENAI|CODEX|GEMINI|GOOGLE|GCLOUD|CLOUDSDK|AWS|AZURE)_/;
 
 /** What an adapter takes a task's login from. Undefined for the default account; throws if the account was removed. */
 export async function loginEnvironment(
-  { db, env }: Pick<Services, "db" | "env">,
+  { db, env }: Pick<Runtime, "db" | "env">,
   { settings }: Pick<Task, "settings">,
 ): Promise<NodeJS.ProcessEnv | undefined> {
   return settings.account ? environmentOfAccount(env, await findAccount(db, settings.account)) : undefined;
@@ -26,7 +26,7 @@ export async function environmentOfAccount(
 ): Promise<NodeJS.ProcessEnv> {
   const kept = Object.entries(daemonEnv).filter(
     ([name, value = ""]) =>
-      name.startsWith("SHONIN_") ||
+      /^(SHONIN|OTEL)_/.test(name) ||
       !(isClaudeLogin(name) || providers.test(name) || secretsInVariable(name, value).length > 0),
   );
   return {

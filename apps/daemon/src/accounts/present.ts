@@ -4,13 +4,26 @@ import type { Db } from "../database/database.ts";
 import { listUsage, type Usage } from "../store/account-usage.ts";
 import { listAccounts, type StoredAccount } from "../store/accounts.ts";
 
+const unnamed = { keyEnding: null, createdAt: null, createdBy: null };
+/** Four characters of a shorter value would give away too much of it. */
+const shortestKey = 20;
+
 /** The named accounts, after the default ones of which there is something to say. */
 export async function presentAccounts(db: Db): Promise<Account[]> {
   const [named, usage] = await Promise.all([listAccounts(db), listUsage(db)]);
   const defaults = usage.flatMap(({ key, ...seen }) => {
     const agent = agentOfDefault(key);
     if (agent === null) return [];
-    return { id: null, label: defaultLabel, agent, folder: null, variables: [], concurrency: null, ...seen };
+    return {
+      id: null,
+      label: defaultLabel,
+      agent,
+      folder: null,
+      variables: [],
+      concurrency: null,
+      ...unnamed,
+      ...seen,
+    };
   });
   return [...defaults, ...named.map((account) => presentAccount(account, usage))];
 }
@@ -19,5 +32,24 @@ export function presentAccount(account: StoredAccount, usage: Usage[]): Account 
   const { id, label, agent, folder, variables, concurrency } = account;
   const { running = 0, limitedUntil = null, windows = [] } = usage.find(({ key }) => key === id) ?? {};
   const names = Object.keys(variables).sort();
-  return { id, label, agent, folder, variables: names, concurrency, running, limitedUntil, windows };
+  const key = names
+    .map((name) => (/KEY|TOKEN/.test(name) && variables[name]) || "")
+    .find(({ length }) => length >= shortestKey);
+  const marks = {
+    keyEnding: key?.slice(-4) ?? null,
+    createdAt: account.createdAt.toISOString(),
+    createdBy: account.createdBy,
+  };
+  return {
+    id,
+    label,
+    agent,
+    folder,
+    variables: names,
+    ...marks,
+    concurrency,
+    running,
+    limitedUntil,
+    windows,
+  };
 }

@@ -4,53 +4,54 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { processesWith } from "../../../../test/support/scenario.ts";
 import { geminiHarness } from "./acp/testing/harness.ts";
-import { claudeHarness } from "./claude/testing/bench.ts";
+import { claudeHarness } from "./claude/testing/harness.ts";
 import { codexHarness } from "./codex/testing/harness.ts";
-import { inOrder, setUpBench } from "./testing/bench.ts";
+import { inOrder, setUpAgent } from "./testing/set-up.ts";
 
 const harnesses = [claudeHarness, codexHarness, geminiHarness];
 
 describe.each(harnesses)("$name", (harness) => {
   const { shell } = harness;
-  const setUp = (...replies) => setUpBench(harness, inOrder(...replies));
+  const setUp = (...replies) => setUpAgent(harness, inOrder(...replies));
   const identify = ({ agent, stepEnv, settings }) => agent.identify(stepEnv, settings);
 
   test("says what it is, and either reports dollars or says that it cannot", async () => {
-    const bench = await setUp({ text: "The last word." });
-    const identity = await identify(bench);
+    const fixture = await setUp({ text: "The last word." });
+    const identity = await identify(fixture);
     expect(identity).toMatchObject({
       name: harness.name,
       version: expect.stringMatching(/^\d/),
       problem: null,
     });
     expect(identity.login).not.toContain("made-up");
-    expect(bench.model.requests).toEqual([]);
+    expect(fixture.model.requests).toEqual([]);
 
-    const { finalMessage, conversationCostUsd } = await bench.take({ access: "read" });
+    const { finalMessage, conversationCostUsd, conversationTokens } = await fixture.take({ access: "read" });
     expect(finalMessage).toBe("The last word.");
-    if (identity.lacks?.includes("cost")) expect(conversationCostUsd).toBeNull();
+    if (identity.lacks?.includes("cost"))
+      expect([conversationCostUsd, conversationTokens]).toEqual([null, 1100]);
     else expect(conversationCostUsd).toBeGreaterThan(0);
   });
 
   test("cannot write in a read turn, and can when that conversation goes on in a write turn", async () => {
-    const bench = await setUp({ ...shell("touch made.txt"), text: "About to write." });
+    const fixture = await setUp({ ...shell("touch made.txt"), text: "About to write." });
     const id = randomUUID();
-    const first = await bench.take({
+    const first = await fixture.take({
       access: "read",
       prompt: "Remember heron.",
       conversation: { id, isNew: true },
     });
-    expect(first).toMatchObject({ finalMessage: "Done." });
-    expect(readdirSync(bench.folder)).toEqual([]);
+    expect(first).toMatchObject({ earlierMessages: ["About to write."], finalMessage: "Done." });
+    expect(readdirSync(fixture.folder)).toEqual([]);
 
-    const conversation = { id: bench.named.at(-1) ?? id, isNew: false };
-    bench.events.length = 0;
-    expect(await bench.take({ prompt: "Go on.", conversation })).toMatchObject({ finalMessage: "Done." });
-    expect(bench.model.requests.at(-1).transcript).toContain("Remember heron.");
-    expect(readdirSync(bench.folder)).toEqual(["made.txt"]);
-    const calls = bench.eventsOf("tool_call");
+    const conversation = { id: fixture.named.at(-1) ?? id, isNew: false };
+    fixture.events.length = 0;
+    expect(await fixture.take({ prompt: "Go on.", conversation })).toMatchObject({ finalMessage: "Done." });
+    expect(fixture.model.requests.at(-1).transcript).toContain("Remember heron.");
+    expect(readdirSync(fixture.folder)).toEqual(["made.txt"]);
+    const calls = fixture.eventsOf("tool_call");
     expect(calls).toMatchObject([{ summary: expect.stringContaining("touch made.txt") }]);
-    expect(bench.eventsOf("tool_result")).toMatchObject([{ id: calls[0].id, isError: false }]);
+    expect(fixture.eventsOf("tool_result")).toMatchObject([{ id: calls[0].id, isError: false }]);
   });
 
   test("says so when a conversation is lost", async () => {
@@ -75,23 +76,25 @@ describe.each(harnesses)("$name", (harness) => {
     await expect.poll(() => existsSync(join(folder, "started")), { timeout: 45_000 }).toBe(true);
     expect(processesWith(marker)).not.toEqual([]);
     stop.abort();
-    expect(await result).toMatchObject({ failure: { kind: "cancelled" } });
+    const { failure, conversationCostUsd, conversationTokens } = await result;
+    expect(failure.kind).toBe("cancelled");
+    expect(conversationCostUsd ?? conversationTokens).toBeGreaterThan(0);
     expect(processesWith(marker)).toEqual([]);
   });
 
   test("is bound by the guard unless it says that it lacks it", async () => {
-    const bench = await setUp(shell("touch denied.txt"), shell("git push"), shell("mkdir allowed"));
+    const fixture = await setUp(shell("touch denied.txt"), shell("git push"), shell("mkdir allowed"));
     // An agent that asks by default is bound here, but cannot promise it: its own settings can stop the asking.
-    const isGuarded = harness.asksByDefault || !(await identify(bench)).lacks?.includes("guard");
+    const isGuarded = harness.asksByDefault || !(await identify(fixture)).lacks?.includes("guard");
     const deny = [{ command: "touch", reason: "Not in this project." }];
-    expect(await bench.take({ settings: { ...bench.settings, deny } })).toMatchObject({
+    expect(await fixture.take({ settings: { ...fixture.settings, deny } })).toMatchObject({
       finalMessage: "Done.",
     });
-    expect(readdirSync(bench.folder)).toEqual(isGuarded ? ["allowed"] : ["allowed", "denied.txt"]);
+    expect(readdirSync(fixture.folder)).toEqual(isGuarded ? ["allowed"] : ["allowed", "denied.txt"]);
     const reasons = [
       expect.stringContaining("Not in this project."),
       expect.stringContaining("never allowed"),
     ];
-    expect(bench.eventsOf("tool_denied").map(({ reason }) => reason)).toEqual(isGuarded ? reasons : []);
+    expect(fixture.eventsOf("tool_denied").map(({ reason }) => reason)).toEqual(isGuarded ? reasons : []);
   });
 });

@@ -16,6 +16,11 @@ export function failureOfRun(cli: string, turn: Turn, run: RunResult): AgentFail
   return run.ending === "not_started" ? { kind: "setup", message: diagnosis } : null;
 }
 
+/** What the API will not take stays in the conversation, so that every later turn would fail too. */
+export function rejected({ conversation }: Turn, message: string): AgentFailure {
+  return { kind: conversation.isNew ? "error" : "conversation_lost", message };
+}
+
 /** For a CLI that gave no result. Null if it ended by itself. */
 export function whyStopped(cli: string, { run, silentMs }: Supervised): AgentFailure | null {
   if (silentMs !== null)

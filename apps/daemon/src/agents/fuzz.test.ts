@@ -53,17 +53,24 @@ describe.each([
   ["Claude Code", claude, claudeLines, calls],
   ["Codex", codex, codexLines, callsServer],
 ])("the stream of %s", (_, { startStream, readStdoutLine }, lines, callWith) => {
-  test("gives only valid events, whatever its lines hold", () =>
+  test("gives only valid events, whatever its lines hold", () => {
+    const types = new Set();
     fuzz(
       100,
       fc.property(fc.array(mutatedJson(lines)), (messages) => {
         const stream = startStream("run");
-        for (const event of messages.flatMap((message) => readStdoutLine(stream, JSON.stringify(message))))
+        for (const event of messages.flatMap((message) => readStdoutLine(stream, JSON.stringify(message)))) {
+          types.add(event.type);
           expect(
             outputEventSchema.safeParse({ ...event, seq: 1, taskId: "t", at: "" }).error,
           ).toBeUndefined();
+        }
       }),
-    ));
+    );
+    expect([...types]).toEqual(
+      expect.arrayContaining(["agent_raw", "agent_text", "tool_call", "tool_result"]),
+    );
+  });
 
   test("goes on past a tool's input that is nested too deeply to print", () => {
     const line = JSON.stringify(callWith({ a: "?" })).replace('"?"', "[".repeat(1e5) + "]".repeat(1e5));

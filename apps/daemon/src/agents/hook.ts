@@ -2,21 +2,25 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
 import type { Ancestor } from "@shonin/core/guard/ancestry";
-import { type Decision, decideToolCall, PATH_FIELDS } from "@shonin/core/guard/decide";
+import { type Decision, decideToolCall, NO_RULES } from "@shonin/core/guard/decide";
 import type { Denial } from "@shonin/core/guard/denial";
+import { FILE_TOOLS, type ToolRules } from "@shonin/core/guard/tool-rules";
 import type { Settings } from "@shonin/core/project/settings";
 import { z } from "zod";
 import { MAX_LINE_BYTES } from "./lines.ts";
 import { realPathOf } from "./real-path.ts";
 
-export type Hook = { url: string; close(): Promise<void> };
+export type Hook = { url: string; wasCalled(): boolean; close(): Promise<void> };
 
 export type Guarded = {
   folder: string;
   settings: Settings;
+  home?: string;
+  rules?: ToolRules;
   /** The shell that would run this command, the agent, and what is above that. */
   ancestry: (command: string) => Promise<Ancestor[]>;
 };
@@ -28,8 +32,11 @@ const hookInput = z.object({
   tool_input: z.record(z.string(), z.unknown()),
   tool_use_id: z.string().optional(),
 });
+const notice = z.object({ hook_event_name: z.enum(["UserPromptSubmit", "ConfigChange"]) });
 export type HookInput = z.infer<typeof hookInput>;
-type Call = Pick<HookInput, "cwd" | "tool_name" | "tool_input">;
+type Call = Pick<HookInput, "cwd" | "tool_name" | "tool_input"> & { needsPermission?: boolean };
+
+const KEEP_SETTINGS = { decision: "block", reason: "Settings do not change during a turn." };
 
 /** Answers a CLI's hooks for one turn, in Claude Code's shapes. An error grants nothing, so the call is then denied. */
 export async function startHook(
@@ -37,8 +44,13 @@ export async function startHook(
   onDenial: (call: HookInput, denial: Denial) => void,
 ): Promise<Hook> {
   const path = `/${randomUUID()}`;
+  let wasCalled = false;
   async function respond(request: IncomingMessage): Promise<object> {
-    const input = hookInput.parse(await json(request));
+    const body = await json(request);
+    wasCalled = true;
+    const event = notice.safeParse(body).data?.hook_event_name;
+    if (event) return event === "ConfigChange" ? KEEP_SETTINGS : {};
+    const input = hookInput.parse(body);
     const decision = await decide(input);
     if (!decision.allowed) onDenial(input, decision);
     return answer(input.hook_event_name, decision);
@@ -57,6 +69,7 @@ export async function startHook(
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`,
+    wasCalled: () => wasCalled,
     async close() {
       server.close().closeAllConnections();
       await once(server, "close");
@@ -71,10 +84,11 @@ function refusalOf({ method, url, headers }: IncomingMessage, path: string): num
 }
 
 /** The guard's decision on a call, with its symbolic links resolved. */
-export async function judge(call: Call, { folder, settings, ancestry }: Guarded): Promise<Decision> {
+export async function judge(call: Call, guarded: Guarded): Promise<Decision> {
+  const { folder, settings, ancestry, home = homedir(), rules = NO_RULES } = guarded;
   const cwd = await realPathOf(call.cwd);
   const input = { ...call.tool_input };
-  const field = PATH_FIELDS.get(call.tool_name);
+  const field = FILE_TOOLS.get(call.tool_name)?.field;
   const file = field && input[field];
   if (field && typeof file === "string" && !file.startsWith("~"))
     input[field] = await realPathOf(resolve(cwd, file));
@@ -83,7 +97,10 @@ export async function judge(call: Call, { folder, settings, ancestry }: Guarded)
     input,
     cwd,
     folder: await realPathOf(folder),
+    home: await realPathOf(home),
     settings,
+    rules,
+    needsPermission: call.needsPermission ?? false,
     ancestry: typeof input.command === "string" ? await ancestry(input.command) : [],
   });
 }

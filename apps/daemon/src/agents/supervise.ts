@@ -20,6 +20,8 @@ export type Reader = {
   /** Null until the CLI has said how the turn ended. Each new value starts the grace period again. */
   result(): object | null;
   isHopeless(): boolean;
+  /** Asks the CLI to end its turn, so that it says what the turn has cost. False if there is nothing to ask. */
+  interrupt?(): boolean;
 };
 
 /** `silentMs` is set when the CLI was stopped for saying nothing that long. */
@@ -29,6 +31,8 @@ type Output = "stdout" | "stderr";
 
 const MINUTE = 60_000;
 const GRACE_MS = 10_000;
+/** Claude Code answers an interrupt within a second. */
+const INTERRUPT_MS = 3000;
 /** On top of the longest command. A CLI itself waits five minutes on a stalled model before it asks again. */
 const IDLE_MS = 10 * MINUTE;
 const MAX_STDERR_LINE_BYTES = 64 * 1024;
@@ -46,11 +50,25 @@ export async function supervise(
     stderr: createLineSplitter(MAX_STDERR_LINE_BYTES),
   };
   let silentMs: number | null = null;
+  let isTimedOut = false;
+  let isEnding = false;
   const grace = createCountdown(graceMs, () => stop.abort());
+  const lastWord = createCountdown(INTERRUPT_MS, () => stop.abort());
+  const deadline = createCountdown(turn.limits.timeoutMs, () => {
+    isTimedOut = !isEnding;
+    interruptThenStop();
+  });
   const idle = createCountdown(idleMs, () => {
     silentMs = idleMs;
-    stop.abort();
+    interruptThenStop();
   });
+
+  function interruptThenStop(): void {
+    if (isEnding) return;
+    isEnding = true;
+    if (reader.interrupt?.()) lastWord.restart();
+    else stop.abort();
+  }
 
   async function read(completed: string[], output: Output): Promise<void> {
     // Waiting for a slow store is not the CLI's silence.
@@ -59,8 +77,9 @@ export async function supervise(
       const earlierResult = reader.result();
       const events = await reader.read(line, output);
       for (const event of events) await turn.emit(event);
-      if (reader.result() !== earlierResult) grace.restart();
-      if (reader.isHopeless()) stop.abort();
+      if (reader.result() === null) grace.stop();
+      else if (reader.result() !== earlierResult) grace.restart();
+      if (reader.isHopeless()) interruptThenStop();
     }
     idle.restart();
   }
@@ -73,16 +92,30 @@ export async function supervise(
   }
 
   idle.restart();
+  if (turn.signal.aborted) stop.abort();
+  turn.signal.addEventListener("abort", interruptThenStop);
   try {
-    const signal = AbortSignal.any([turn.signal, stop.signal]);
-    const run = await turn.run({ ...invocation, onOutput, signal }, turn.limits);
+    const run = await turn.run(
+      {
+        ...invocation,
+        onOutput,
+        signal: stop.signal,
+        onSpawn(pid): void {
+          deadline.restart();
+          invocation.onSpawn?.(pid);
+        },
+      },
+      // The runner's own limit gives no time for an interrupt, so it only backs up the deadline.
+      { ...turn.limits, timeoutMs: turn.limits.timeoutMs + 2 * INTERRUPT_MS },
+    );
+    deadline.stop();
     await reading;
     await read(lines.stdout.end(), "stdout");
     await read(lines.stderr.end(), "stderr");
-    return { run, silentMs };
+    return { run: isTimedOut ? { ...run, ending: "timed_out" } : run, silentMs };
   } finally {
-    idle.stop();
-    grace.stop();
+    turn.signal.removeEventListener("abort", interruptThenStop);
+    for (const countdown of [idle, grace, deadline, lastWord]) countdown.stop();
   }
 }
 

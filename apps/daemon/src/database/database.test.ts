@@ -1,11 +1,13 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { jsonb, pgSchema, text, timestamp } from "drizzle-orm/pg-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { configurations } from "../../../../test/support/services.ts";
 import { openDatabase } from "./database.ts";
 import { migrate } from "./migrate.ts";
+import { probeMs } from "./probe.ts";
 import { rowsOf, startLocation, temporaryFolder } from "./testing/open.ts";
 
 const notes = pgSchema("trial").table("notes", {
@@ -55,6 +57,25 @@ for (const configuration of configurations.slice(0, 2)) {
         expect(rows).toEqual([{ each }]);
       }
       expect(await divide(database.db, 4)).toEqual([{ value: 3 }]);
+    });
+
+    test("is ready while every connection is busy for longer than the probe waits", async () => {
+      const probing = sleep(50).then(database.probe);
+      let isProbed = false;
+      const keepBusy = async (tx) => {
+        while (!isProbed) await Promise.all([tx.execute(sql`select 1`), sleep(20)]);
+      };
+      const busy = Array.from({ length: 12 }, () => database.db.transaction(keepBusy));
+      const trouble = await probing;
+      isProbed = true;
+      await Promise.all(busy);
+      expect(trouble).toBeNull();
+    });
+
+    test("is ready though this process stood still for longer than the probe waits", async () => {
+      const probing = database.probe();
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, probeMs + 100);
+      expect(await probing).toBeNull();
     });
 
     test("one text can fetch rows of different shapes", async () => {

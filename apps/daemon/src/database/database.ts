@@ -2,6 +2,7 @@ import type { PgPool } from "bullmq";
 import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
 import { migrate } from "./migrate.ts";
 import type { Query } from "./queue-pool.ts";
+import type { Trouble } from "./trouble.ts";
 
 export type Db = PgDatabase<PgQueryResultHKT>;
 export type Tx = Parameters<Parameters<Db["transaction"]>[0]>[0];
@@ -20,6 +21,8 @@ export type Database = {
     onReconnect?: () => void,
   ): Promise<() => Promise<void>>;
   queuePool: PgPool;
+  /** What keeps it from taking a write now, if anything. Being busy does not. */
+  probe(): Promise<Trouble | null>;
   close(): Promise<void>;
 };
 

@@ -58,6 +58,14 @@ describe("an open database", () => {
     await expect.poll(() => rowsOf(database, state)).toEqual([{ bytes: "0", checkpointed: true }]);
   });
 
+  test("says that it has stalled while a transaction holds it and runs nothing", async () => {
+    expect(await database.db.transaction(() => database.probe())).toEqual({
+      kind: "stalled",
+      message: "The embedded database has run no statement for 1500 ms.",
+    });
+    expect(await database.probe()).toBeNull();
+  });
+
   test("cannot be opened a second time", async () => {
     await expect(openDatabase(place.location)).rejects.toThrow(String(process.pid));
   });

@@ -7,7 +7,8 @@ import { drizzle } from "drizzle-orm/pglite";
 import { prepareDataFolder } from "./data-folder.ts";
 import type { Database, Prepare } from "./database.ts";
 import { scheduleMaintenance } from "./maintenance.ts";
-import { startPglite } from "./pglite.ts";
+import { startPglite, type TunedPglite } from "./pglite.ts";
+import { probeEmbedded } from "./probe.ts";
 import { createQueuePool, type Query } from "./queue-pool.ts";
 import { lackOfSpace } from "./trouble.ts";
 
@@ -49,11 +50,12 @@ export async function openEmbedded(folder: string, prepare: Prepare): Promise<Da
     db: drizzle(pglite),
     listen,
     queuePool: createQueuePool(queryOn(pglite), listen),
+    probe: () => probeEmbedded(queryOn(pglite), () => pglite.statements, folder),
     close: () => (closing ??= close()),
   };
 }
 
-async function startMigrated(dataFolder: string, prepare: Prepare): Promise<PGlite> {
+async function startMigrated(dataFolder: string, prepare: Prepare): Promise<TunedPglite> {
   await prepareDataFolder(dataFolder);
   const pglite = await startPglite(dataFolder);
   try {

@@ -32,9 +32,15 @@ test.skipIf(!needs("initdb", "postgres"))(
     await frozen`select pg_advisory_lock(1)`;
     const statement = frozen`select ${"held back"}::text`.catch((error) => error);
     await once(proxy, "frozen");
-    onTestFinished(endFrozenSessions(service.url, 400).stop);
+    onTestFinished(endFrozenSessions(other, 400).stop);
 
     expect(await other`select pg_advisory_lock(1)`).toHaveLength(1);
     expect(await statement).toBeInstanceOf(Error);
+
+    // So does one that freezes between two statements of a transaction.
+    const idle = postgres(service.url, { max: 1, connection });
+    onTestFinished(() => idle.end({ timeout: 0 }));
+    await idle`begin; select pg_advisory_xact_lock(2)`.simple();
+    expect(await other`select pg_advisory_lock(2)`).toHaveLength(1);
   },
 );

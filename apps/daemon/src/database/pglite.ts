@@ -15,7 +15,7 @@ import { SEARCH_PATH } from "./queue-pool.ts";
 import { troubleOf } from "./trouble.ts";
 
 /** Starts PGlite so that it is durable and shares the event loop. Both rest on internals, so it is pinned. */
-export async function startPglite(dataFolder: string): Promise<PGlite> {
+export async function startPglite(dataFolder: string): Promise<TunedPglite> {
   // Optimising Postgres's WebAssembly takes two seconds of CPU at each start, and our queries are too short to gain.
   setFlagsFromString("--liftoff-only");
   const pglite = new TunedPglite({
@@ -37,7 +37,9 @@ export async function startPglite(dataFolder: string): Promise<PGlite> {
   return pglite;
 }
 
-class TunedPglite extends PGlite {
+export class TunedPglite extends PGlite {
+  /** How many have had their turn. */
+  statements = 0;
   #run = preparedQueries(this);
 
   override async query<Row>(text: string, params?: unknown[], options?: QueryOptions): Promise<Results<Row>> {
@@ -58,6 +60,7 @@ class TunedPglite extends PGlite {
   override _runExclusiveQuery<T>(run: () => Promise<T>): Promise<T> {
     return super._runExclusiveQuery(async () => {
       await setImmediate();
+      this.statements += 1;
       return run();
     });
   }

@@ -2,7 +2,10 @@ import { statfs } from "node:fs/promises";
 import { rootCause } from "../logger.ts";
 
 /** A failure of what the daemon stands on, which passes without anything being wrong with the request. */
-export type Trouble = { kind: "unreachable" | "read_only" | "disk_full"; message: string };
+export type Trouble = {
+  kind: "unreachable" | "stalled" | "failing" | "read_only" | "disk_full";
+  message: string;
+};
 
 /** Room for a checkpoint and the next segment of the write-ahead log. */
 const leastFreeBytes = 16 * 1024 ** 2;
@@ -23,6 +26,15 @@ export function troubleOf(error: unknown): Trouble | null {
     return diskFull(cause.message);
   if (code === "25006") return readOnly;
   return unreachableCodes.test(code) ? unreachable(cause.message || code) : null;
+}
+
+/** Whether the same query may work later: after an outage, a deadlock, a timeout, or a lost session. */
+export function isPassing(error: unknown): boolean {
+  const cause = rootCause(error);
+  const code = "code" in cause ? String(cause.code) : "";
+  const isConflict = /^(40...|53...|55P03|57...|25P03)$/.test(code);
+  // Drizzle wraps what a query throws. Anything else that finds the disk full is the job's own trouble.
+  return isConflict || unreachableCodes.test(code) || (cause !== error && troubleOf(error) !== null);
 }
 
 export function unreachable(reason: string): Trouble {

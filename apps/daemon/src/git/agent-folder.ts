@@ -1,10 +1,15 @@
 import { mkdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { writeFiles } from "./conversions.ts";
 import { lstatOrNull, removeTree } from "./disk.ts";
 import { GitError } from "./errors.ts";
 import { borrowMirror, type Folder, installDotGit } from "./git-dir.ts";
-import { requireCommit } from "./objects.ts";
+import { listTree, requireCommit } from "./objects.ts";
+import type { Origin } from "./origin.ts";
+import { completeCommit } from "./partial-clone.ts";
 import { git } from "./run.ts";
+import { fetchSubmodules, recordSubmodules, submoduleFolder } from "./submodules.ts";
+import { readUserGit, writeRules } from "./user-git.ts";
 
 // In the server's git directory for the agent's folder:
 //   HEAD         the start: the base, or the snapshot that the folder was restored from
@@ -12,22 +17,23 @@ import { git } from "./run.ts";
 //   start.index  the start alone, to which a snapshot adds that work
 //   objects      the contents of setup's files, which stay out of the mirror
 
-const BRANCH = "task";
-
-export async function ensureAgentFolder(agent: Folder, base: string, start: string): Promise<boolean> {
+export async function ensureAgentFolder(agent: Folder, origin: Origin, start: string): Promise<boolean> {
   if (await hasFolder(agent)) {
     // Without one, the agent's git would find whichever repository lies above its folder.
-    if ((await lstatOrNull(join(agent.workTree, ".git"))) === null) await installDotGit(agent, base, BRANCH);
+    if ((await lstatOrNull(join(agent.workTree, ".git"))) === null)
+      await installDotGit(agent, origin, await readUserGit(origin), {
+        commit: origin.base,
+        isOnBranch: true,
+      });
     return false;
   }
-  await Promise.all([base, start].map((commit) => requireCommit(agent.mirror, commit)));
+  for (const commit of new Set([origin.base, start])) {
+    await requireCommit(agent.mirror, commit);
+    await completeCommit(origin.remote, commit, origin.signal);
+  }
   const draft = { ...agent, workTree: `${agent.workTree}.new` };
   await Promise.all([agent.workTree, draft.workTree].map(removeTree));
-  await borrowMirror(agent.mirror, agent.gitDir, start);
-  await mkdir(draft.workTree);
-  await git({ ...draft, index: startIndex(agent) }, ["read-tree", start]);
-  await git(draft, ["read-tree", "--reset", "-u", start]);
-  await installDotGit(draft, base, BRANCH);
+  await fill(draft, origin, start);
   await rename(draft.workTree, agent.workTree);
   return true;
 }
@@ -49,6 +55,23 @@ export function startIndex(agent: Folder): string {
 
 export function scratchIndex(agent: Folder): string {
   return join(agent.gitDir, "scratch.index");
+}
+
+async function fill(folder: Folder, origin: Origin, start: string): Promise<void> {
+  const [user, entries] = await Promise.all([
+    readUserGit(origin),
+    listTree(folder.mirror, start),
+    borrowMirror(folder.mirror, folder.gitDir, start),
+    mkdir(folder.workTree, { recursive: true }),
+  ]);
+  await writeRules(folder.gitDir, user);
+  await git({ ...folder, index: startIndex(folder) }, ["read-tree", start]);
+  await writeFiles(folder, origin, user, start);
+  await installDotGit(folder, origin, user, { commit: origin.base, isOnBranch: true });
+  const submodules = await fetchSubmodules(origin, user, entries);
+  for (const { path, origin: inner } of submodules)
+    if (inner) await fill(submoduleFolder(folder, path), inner, inner.base);
+  await recordSubmodules(folder, submodules);
 }
 
 async function hasFolder(agent: Folder): Promise<boolean> {

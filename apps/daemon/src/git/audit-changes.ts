@@ -21,7 +21,7 @@ export type AuditedChange = TreeChange & {
 /** Every change of the commit, with how each side is protected. The rules come from the base alone. */
 export async function auditChanges(gitDir: string, request: AuditRequest): Promise<AuditedChange[]> {
   const { base, commit, settings } = request;
-  const readBase = reader(gitDir, base);
+  const readBase = fileReader(gitDir, base);
   const [changes, { executed, scripts }] = await Promise.all([
     treeChanges(gitDir, base, commit),
     traceTests(settings.test, readBase),
@@ -33,7 +33,7 @@ export async function auditChanges(gitDir: string, request: AuditRequest): Promi
     new Set(paths.flatMap((path) => dependencyFolderOf(path) ?? [])),
   );
   const classify = classifier({ protect: settings.protect, executed, vendored });
-  const readCommit = reader(gitDir, commit);
+  const readCommit = fileReader(gitDir, commit);
 
   const audited: AuditedChange[] = [];
   for (const { before, after } of changes.flatMap(splitMovedManifest)) {
@@ -66,7 +66,7 @@ function textOf(entry: TreeEntry): string {
   return toText(entry.path);
 }
 
-function reader(gitDir: string, commit: string): ReadBase {
+export function fileReader(gitDir: string, commit: string): ReadBase {
   const known = new Map<string, string | null>();
   return async (path) => {
     if (!known.has(path) && isAskable(path)) {

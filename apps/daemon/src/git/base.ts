@@ -1,11 +1,11 @@
-import { join } from "node:path";
 import { withoutCredentials } from "@shonin/core/secrets/urls";
-import { lstatOrNull } from "./disk.ts";
 import { GitError } from "./errors.ts";
 import { fetchAll, fetchCommit } from "./fetch.ts";
 import { hasCommit } from "./objects.ts";
+import { completeCommit } from "./partial-clone.ts";
 import { listRemote, type Remote, type RemoteRefs, remoteGit, unreachable } from "./remote.ts";
 import { tryGit } from "./run.ts";
+import { gitDirOf } from "./user-git.ts";
 
 export type Base = { ref: string; commit: string };
 
@@ -32,7 +32,9 @@ export async function resolveBase(remote: Remote, ref = "HEAD", signal?: AbortSi
   const peeled = await tryGit({ gitDir: remote.mirror }, verify(commit));
   if (!fetched.ok || !peeled.ok) throw unknownRef(remote, ref);
   const name = ref === "HEAD" ? (refs.headRef?.replace(/^refs\/heads\//, "") ?? ref) : ref;
-  return { ref: name, commit: peeled.stdout.toString().trim() };
+  const base = { ref: name, commit: peeled.stdout.toString().trim() };
+  await completeCommit(remote, base.commit, signal);
+  return base;
 }
 
 function findNamed({ oids }: RemoteRefs, ref: string): string | undefined {
@@ -47,11 +49,6 @@ async function findRevision(remote: Remote, ref: string, signal?: AbortSignal): 
       : await remoteGit(remote, [`--git-dir=${await gitDirOf(remote.folder)}`, ...verify(ref)], signal);
   // A revision such as ^main verifies too, and prints ^ID.
   return result.ok ? /^[0-9a-f]+$/m.exec(result.stdout.toString())?.[0] : undefined;
-}
-
-export async function gitDirOf(folder: string): Promise<string> {
-  const dotGit = join(folder, ".git");
-  return (await lstatOrNull(dotGit)) === null ? folder : dotGit;
 }
 
 function verify(revision: string): string[] {

@@ -1,89 +1,88 @@
-import { mkdir, readdir, rm, rmdir } from "node:fs/promises";
+import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { lstatOrNull, removeTree, unlockFolder } from "./disk.ts";
-import { borrowMirror, type Folder, installDotGit } from "./git-dir.ts";
-import { GITLINK, listTree, type TreeEntry } from "./objects.ts";
-import { fromSetting, onDisk, parentsOf } from "./paths.ts";
+import { writeFiles } from "./conversions.ts";
+import { lstatInside, lstatOrNull, readOrNull, removeTree, unlockFolder } from "./disk.ts";
+import { borrowMirror, type Folder, installDotGit, isGitDir } from "./git-dir.ts";
+import { checkOid, GITLINK, listTree, type TreeEntry } from "./objects.ts";
+import type { Origin } from "./origin.ts";
+import { completeCommit } from "./partial-clone.ts";
+import { onDisk, parentsOf, splitPaths, toText } from "./paths.ts";
 import { git } from "./run.ts";
-
-/** `keep` names folders and dot files at any depth; `copy` gives paths from the top. */
-export type Spared = { keep: string[]; copy: string[] };
+import { fetchSubmodules, type Submodule, submoduleFolder } from "./submodules.ts";
+import { readUserGit, writeRules } from "./user-git.ts";
 
 type Sweep = {
   root: string;
   files: Set<string>;
   folders: Set<string>;
   submodules: Set<string>;
-  keep: string[];
-  copy: Set<string>;
+  /** Submodules that get a checkout of their own. */
+  sweptApart: Set<string>;
 };
 
-export async function checkout(check: Folder, commit: string, spared: Spared): Promise<void> {
-  const entries = await listTree(check.mirror, commit);
+export async function checkout(check: Folder, origin: Origin, commit: string): Promise<void> {
+  await completeCommit(origin.remote, checkOid(commit), origin.signal);
+  const [user, entries] = await Promise.all([readUserGit(origin), listTree(check.mirror, commit)]);
+  const submodules = await fetchSubmodules(origin, user, entries);
   const index = join(check.gitDir, "index");
-  if ((await lstatOrNull(index)) === null) await borrowMirror(check.mirror, check.gitDir, commit);
+  // Git does not write a file again because its attributes have changed. Without an index, it writes them all.
+  const attributesFile = join(check.gitDir, "attributes.json");
+  const attributes = JSON.stringify(entries.filter(({ path }) => /(^|\/)\.gitattributes$/.test(path)));
+  if ((await lstatOrNull(index)) === null || (await readOrNull(attributesFile)) !== attributes) {
+    await borrowMirror(check.mirror, check.gitDir, commit);
+    await writeFile(attributesFile, attributes);
+  }
   await rm(`${index}.lock`, { force: true });
   if (!(await lstatOrNull(check.workTree))?.isDirectory()) {
     await removeTree(check.workTree);
     await mkdir(check.workTree);
   }
   // First, because git takes a file for intact even when it is reached through a symlinked folder.
-  await sweepFolder(planSweep(check.workTree, entries, spared), "", false);
-  await git(check, ["read-tree", "--reset", "-u", commit]);
-  await installDotGit(check, commit, null);
+  await sweepFolder(planSweep(check.workTree, entries, submodules), "");
+  await writeRules(check.gitDir, user);
+  await writeFiles(check, origin, user, commit);
+  await installDotGit(check, origin, user, { commit, isOnBranch: false });
+  for (const { path, origin: inner } of submodules)
+    if (inner) await checkout(submoduleFolder(check, path), inner, inner.base);
 }
 
-/** Undoes changes to tracked files only, and says whether the next `checkout` would remove anything. */
-export async function resetTracked(
-  check: Folder,
-  commit: string,
-  spared: Spared,
-): Promise<{ hasStrays: boolean }> {
-  await git(check, ["read-tree", "--reset", "-u", commit]);
-  const excluded = [...spared.keep, ...spared.copy.map((path) => `/${path}`)].map(
-    (name) => `--exclude=${name}`,
-  );
-  const strays = await git(check, [
-    "ls-files",
-    "-z",
-    "--others",
-    "--directory",
-    "--no-empty-directory",
-    ...excluded,
-  ]);
-  return { hasStrays: strays.length > 0 };
+/** Undoes changes to tracked files, and gives the outermost paths that are not the commit's. */
+export async function resetTracked(check: Folder, origin: Origin, commit: string): Promise<string[]> {
+  const [user, entries] = await Promise.all([readUserGit(origin), listTree(check.mirror, commit)]);
+  await writeFiles(check, origin, user, commit);
+  const others = splitPaths(await git(check, ["ls-files", "-z", "--others", "--directory"]));
+  const untracked = others.map((path) => toText(path).replace(/\/$/, ""));
+  for (const { path, origin: inner } of await fetchSubmodules(origin, user, entries)) {
+    const folder = submoduleFolder(check, path);
+    if (!(await lstatInside(check.workTree, path))?.isDirectory()) continue;
+    const isPlaced = inner && (await isGitDir(folder.gitDir));
+    const inside = isPlaced ? await resetTracked(folder, inner, inner.base) : await readdir(folder.workTree);
+    untracked.push(...inside.map((each) => `${toText(path)}/${each}`));
+  }
+  return untracked;
 }
 
-function planSweep(root: string, entries: TreeEntry[], { keep, copy }: Spared): Sweep {
+function planSweep(root: string, entries: TreeEntry[], submodules: Submodule[]): Sweep {
   const pathsOf = (some: TreeEntry[]): Set<string> => new Set(some.map(({ path }) => path));
   return {
     root,
     files: pathsOf(entries.filter(({ mode }) => mode !== GITLINK)),
     folders: new Set(entries.flatMap(({ path }) => parentsOf(path))),
     submodules: pathsOf(entries.filter(({ mode }) => mode === GITLINK)),
-    keep: keep.map((name) => `/${fromSetting(name)}`),
-    copy: new Set(copy.map(fromSetting)),
+    sweptApart: new Set(submodules.filter(({ origin }) => origin).map(({ path }) => path)),
   };
 }
 
 /** `git clean` would leave sockets, a `.git` below the top, read-only folders and what is in submodules. */
-async function sweepFolder(sweep: Sweep, prefix: string, isInKept: boolean): Promise<void> {
+async function sweepFolder(sweep: Sweep, prefix: string): Promise<void> {
   const folder = onDisk(sweep.root, prefix);
   await unlockFolder(folder);
   for (const entry of await readdir(folder, { encoding: "latin1", withFileTypes: true })) {
     const path = prefix + entry.name;
     if (sweep.files.has(path) && (entry.isFile() || entry.isSymbolicLink())) continue;
+    if (sweep.sweptApart.has(path) && entry.isDirectory()) continue;
     const target = onDisk(sweep.root, path);
-    const mayBeKept = !entry.isFile() || entry.name.startsWith(".");
-    const isNamed = mayBeKept && sweep.keep.some((name) => `/${path}`.endsWith(name));
-    const isKept = isInKept || isNamed || sweep.copy.has(path);
-    if (sweep.folders.has(path) || sweep.submodules.has(path)) {
-      await (entry.isDirectory() ? sweepFolder(sweep, `${path}/`, isKept) : removeTree(target));
-    } else if (sweep.files.has(path) || (!isKept && (!entry.isDirectory() || entry.name === ".git"))) {
-      await removeTree(target);
-    } else if (!isKept) {
-      await sweepFolder(sweep, `${path}/`, false);
-      if ((await readdir(target)).length === 0) await rmdir(target);
-    }
+    const isTracked = sweep.folders.has(path) || sweep.submodules.has(path);
+    await (isTracked && entry.isDirectory() ? sweepFolder(sweep, `${path}/`) : removeTree(target));
   }
 }

@@ -9,7 +9,7 @@ async function deliveredOnce() {
   const first = await task.commitFiles({ b: "1" });
   const second = await task.commitFiles({ b: "2" });
   expect(await task.mirror.deliver({ branch, commit: first, pushed: null })).toEqual({ branch });
-  const deliver = () => task.mirror.deliver({ branch, commit: second, pushed: { branch, commit: first } });
+  const deliver = () => task.mirror.deliver({ branch, commit: second, pushed: { branch, commits: [first] } });
   return { ...task, first, second, deliver, tip: (name: string) => task.repo.git("rev-parse", name) };
 }
 
@@ -22,7 +22,7 @@ test("replaces its own commit, and can be repeated", async () => {
 test("leaves a branch that someone moved, and then stays on the new one", async () => {
   const task = await deliveredOnce();
   task.repo.git("branch", "--force", branch, task.base);
-  const pushed = { ...(await task.deliver()), commit: task.second };
+  const pushed = { ...(await task.deliver()), commits: [task.second] };
   expect(pushed.branch).toBe(`${branch}-2`);
   expect(task.tip(branch)).toBe(task.base);
   task.repo.git("branch", "-D", branch);

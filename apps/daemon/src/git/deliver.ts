@@ -8,8 +8,8 @@ export type Delivery = {
   /** The task's own name for its branch, with no number after it. */
   branch: string;
   commit: string;
-  /** What the task's last delivery left in the repository. */
-  pushed: { branch: string; commit: string } | null;
+  /** The branch of the task's last delivery, and the commits there that may be replaced. */
+  pushed: { branch: string; commits: string[] } | null;
 };
 
 const TAKEN = /^!.*\((stale info|branch is currently checked out)\)$/m;
@@ -32,7 +32,7 @@ export async function deliver(
     const isOurs = (name: string): boolean => {
       const tip = oids.get(`refs/heads/${name}`);
       if (headRef === `refs/heads/${name}`) return false;
-      return tip === undefined || (name === pushed?.branch && tip === pushed.commit);
+      return tip === undefined || (name === pushed?.branch && pushed.commits.includes(tip));
     };
     while (!isOurs(numbered(branch, number))) number++;
     const name = numbered(branch, number);

@@ -1,19 +1,32 @@
 import { rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import { enterAgentFolder, scratchIndex } from "./agent-folder.ts";
+import { writeFiles } from "./conversions.ts";
 import { listCopied } from "./copy.ts";
-import { copyIndex, removeTree } from "./disk.ts";
+import { copyIndex, lstatInside, removeTree } from "./disk.ts";
 import { GitError } from "./errors.ts";
-import type { Folder } from "./git-dir.ts";
-import { requireCommit } from "./objects.ts";
+import { type Folder, isGitDir } from "./git-dir.ts";
+import { listTree } from "./objects.ts";
+import type { Origin } from "./origin.ts";
 import { isWithin, joinPaths, onDisk, parentsOf, splitPaths } from "./paths.ts";
 import { git, gitLine } from "./run.ts";
 import { readAgentWork, recordSnapshot } from "./setup-record.ts";
+import { fetchSubmodules, submoduleFolder } from "./submodules.ts";
+import { readUserGit, type UserGit } from "./user-git.ts";
 
 const MAX_ROUNDS = 20;
 
-export async function discardChanges(agent: Folder, commit: string): Promise<void> {
-  await requireCommit(agent.mirror, commit);
+export async function discardChanges(agent: Folder, origin: Origin, commit: string): Promise<void> {
+  const [user, entries] = await Promise.all([readUserGit(origin), listTree(agent.mirror, commit)]);
+  await discardOwn(agent, origin, user, commit);
+  for (const { path, origin: inner } of await fetchSubmodules(origin, user, entries)) {
+    const folder = submoduleFolder(agent, path);
+    if (inner && (await isGitDir(folder.gitDir)) && (await lstatInside(agent.workTree, path))?.isDirectory())
+      await discardChanges(folder, inner, inner.base);
+  }
+}
+
+async function discardOwn(agent: Folder, origin: Origin, user: UserGit, commit: string): Promise<void> {
   const start = await enterAgentFolder(agent);
   const target = await treeWithSetup(agent, start, commit);
   const copied = new Set(await listCopied(agent));
@@ -21,9 +34,9 @@ export async function discardChanges(agent: Folder, commit: string): Promise<voi
   await copyIndex(join(agent.gitDir, "index"), scratch.index);
   // A new .gitignore hides other new files until it is removed, so this takes more than one round.
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    await git(scratch, ["read-tree", "--reset", "-u", target]);
-    const { untracked, nested } = await readAgentWork(scratch);
-    const strays = [...untracked, ...nested].filter((path) => !isWithin(path, copied));
+    await writeFiles(scratch, origin, user, target);
+    const { untracked, forced, nested } = await readAgentWork(scratch);
+    const strays = [...untracked, ...forced, ...nested].filter((path) => !isWithin(path, copied));
     if (strays.length === 0) return recordSnapshot(agent, commit);
     for (const path of strays) await removeWithEmptyParents(agent.workTree, path);
   }

@@ -11,9 +11,19 @@ import {
   utimes,
   writeFile,
 } from "node:fs/promises";
+import { execa } from "execa";
+import { onDisk, parentsOf } from "./paths.ts";
 
 export async function lstatOrNull(path: PathLike): Promise<Stats | null> {
   return lstat(path).catch(nullIfMissing);
+}
+
+/** Null too for a path that leaves `folder`, or leads through a symlink or a `.git`. `path` is a byte string. */
+export async function lstatInside(folder: string, path: string): Promise<Stats | null> {
+  if (/(^|\/)(\.{0,2}|\.git)(\/|$)/i.test(path)) return null;
+  for (const parent of parentsOf(path))
+    if (!(await lstatOrNull(onDisk(folder, parent)))?.isDirectory()) return null;
+  return lstatOrNull(onDisk(folder, path));
 }
 
 export async function readOrNull(path: string): Promise<string | null> {
@@ -40,6 +50,13 @@ export async function removeTree(path: string | Buffer): Promise<void> {
     await unlockTree(Buffer.from(path));
     await rm(path, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+/** Node's rm would queue every file on the daemon's thread pool, so it gets only what the system's leaves. */
+export async function removeLargeTree(...paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  await execa("rm", ["-rf", "--", ...paths], { reject: false, stdio: "ignore" });
+  await Promise.all(paths.map(removeTree));
 }
 
 export async function unlockFolder(path: string | Buffer): Promise<void> {

@@ -19,7 +19,7 @@ export class SnapshotTooLargeError extends GitError {
   }
 }
 
-function formatSize(bytes: number): string {
+export function formatSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
   const [unit, size] = bytes < 2 ** 20 ? ["KiB", bytes / 1024] : ["MiB", bytes / 2 ** 20];
   return `${Number(size.toFixed(1))} ${unit}`;

@@ -6,6 +6,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { diff } from "./diff.ts";
 import { GitError, SnapshotTooLargeError } from "./errors.ts";
 import { openMirror } from "./mirror.ts";
 import { gitIn, makeProject, startTask, writeFiles, writeScript } from "./testing/project.ts";
@@ -49,8 +50,9 @@ describe("the base", () => {
       await expect(mirror.resolveBase(ref)).rejects.toThrow("has no branch, tag or commit");
     repo.git("checkout", "--orphan", "new");
     await expect(mirror.resolveBase()).rejects.toThrow("a branch with no commit");
-    for (const path of [join(repo.path, "src"), join(home, "absent")])
-      await expect(openMirror(join(home, "other"), path).fetch()).rejects.toThrow("is not a git repository");
+    const fetchFrom = (path) => openMirror(join(home, "other"), path).fetch();
+    await expect(fetchFrom(join(repo.path, "src"))).rejects.toThrow("is not a git repository");
+    await expect(fetchFrom(join(home, "absent"))).rejects.toThrow("There is no folder");
   });
 
   test("text is never an option or a command", async () => {
@@ -162,7 +164,7 @@ describe("reading", () => {
       { path: "latin", status: "added", added: 1, removed: 0 },
       { path: "new\tname", from: "old", status: "renamed", added: 0, removed: 0 },
     ]);
-    writeFileSync(join(home, "patch"), await buffer(mirror.diff(base, commit)));
+    writeFileSync(join(home, "patch"), await buffer(diff(mirror.path, base, commit)));
     repo.git("apply", "--index", join(home, "patch"));
     expect(repo.git("write-tree")).toBe((await task.snapshot()).tree);
     for (const maxBytes of [400, 401, 402, 403]) {
@@ -170,7 +172,7 @@ describe("reading", () => {
       expect(text).toMatch(/^[^\uFFFD]+cut here\.\]\n$/);
       expect(Buffer.byteLength(text)).toBeLessThanOrEqual(maxBytes);
     }
-    await expect(buffer(mirror.diff(base, "f".repeat(40)))).rejects.toThrow(GitError);
+    await expect(buffer(diff(mirror.path, base, "f".repeat(40)))).rejects.toThrow(GitError);
   });
 });
 
@@ -183,7 +185,7 @@ describe("a bundle", () => {
     if (kind === "shallow") gitIn(home, "clone", "--depth=1", `file://${repo.path}`, source);
     const task = await startTask({ ...project, mirror: openMirror(join(home, "one"), source) });
     const commit = await task.commitFiles({ a: "2" });
-    await task.workspace.checkout(commit, { keep: [], copy: [] });
+    await task.workspace.checkout(commit);
     for (const folder of [task.agent, task.check])
       expect(gitIn(folder, "log", "--oneline")).toContain("Second");
     const bytes = await task.mirror.bundle(task.base, commit);
@@ -194,11 +196,16 @@ describe("a bundle", () => {
     expect(await other.unbundle(bytes, "t1")).toBe(commit);
     await other.deliver({ branch: "shonin/x", commit, pushed: null });
     expect(gitIn(source, "show", "shonin/x:a")).toBe("2");
+    const next = await task.commitFiles({ b: "3" });
+    await other.unbundle(await task.mirror.bundle(task.base, next, [{ base: task.base, commit }]), "t2");
+    expect(await other.readFiles(next, ["a", "b"])).toEqual({ a: "2", b: "3" });
   });
 
   test("past the limit names the largest files", async () => {
     const task = await startTask(makeProject({ old: randomBytes(900_000) }, { maxBundleBytes: 10_240 }));
-    const commit = await task.commitFiles({ small: "s", "big.bin": randomBytes(512_000) });
+    task.repo.write({ small: "s", "big.bin": randomBytes(512_000) });
+    const commit = task.repo.commit("Large");
+    await task.mirror.fetch();
     const error = await task.mirror.bundle(task.base, commit).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(SnapshotTooLargeError);
     expect(error.message).toContain("10 KiB. The largest files are big.bin (500 KiB), small (1 B).");

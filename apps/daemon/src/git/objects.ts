@@ -22,7 +22,7 @@ export function checkOid(commit: string): string {
 
 export async function hasCommit(gitDir: string, commit: string): Promise<boolean> {
   if (!OID.test(commit)) return false;
-  // Nothing collects a mirror's objects, so a commit stays until the mirror is made anew, with a new config.
+  // A commit stays until the mirror is collected or made anew, and both touch its config.
   const config = await lstatOrNull(join(gitDir, "config"));
   const key = `${gitDir} ${config?.ctimeMs} ${commit}`;
   if (config && seenCommits.has(key)) return true;

@@ -1,3 +1,4 @@
+import { pushLfsObjects } from "./lfs.ts";
 import { type Remote, remoteGit } from "./remote.ts";
 import type { GitResult } from "./run.ts";
 
@@ -16,11 +17,12 @@ const PUSH = [
 const SPARE_CHECKOUTS = "--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack";
 
 /** Moves the branch only if it is still at `expected`, and is not checked out. */
-export function pushBranch(
+export async function pushBranch(
   remote: Remote,
   { branch, commit, expected }: Push,
   signal?: AbortSignal,
 ): Promise<GitResult> {
+  await pushLfsObjects(remote, commit, signal);
   const ref = `refs/heads/${branch}`;
   const guards = [`--force-with-lease=${ref}:${expected ?? ""}`, ...(remote.folder ? [SPARE_CHECKOUTS] : [])];
   return remoteGit(remote, [...PUSH, ...guards, "--", remote.url, `${commit}:${ref}`], signal);

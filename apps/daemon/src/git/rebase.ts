@@ -1,30 +1,59 @@
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { markTree, type Tick } from "./backlog.ts";
+import type { Base } from "./base.ts";
+import { removeTree } from "./disk.ts";
 import { GitError } from "./errors.ts";
+import { initGitDir } from "./git-dir.ts";
+import { readCommit, recentMessages } from "./history.ts";
 import { splitPaths, toText } from "./paths.ts";
-import { gitFailure, gitLine, tryGit } from "./run.ts";
+import { git, gitFailure, gitLine, tryGit } from "./run.ts";
 
-export type Rebase = { base: string; commit: string; onto: string; tick: Tick | null };
+export type Rebase = {
+  base: string;
+  commit: string;
+  onto: Base;
+  /** For the markers of a conflict. */
+  name: string;
+  /** Whether `commit` is a snapshot that the agent's next one replaces. A person's commit is built on. */
+  isReplaceable: boolean;
+  tick: Tick | null;
+};
 
-export type Rebased = { commit: string; tree: string; conflicts: { paths: string[]; report: string } | null };
+type Merged = { tree: string; conflicts: { paths: string[]; report: string } | null };
 
-/** What `commit` changes in `base`, as one commit on `onto`, with markers where it conflicts. Null if nothing is left. */
-export async function rebase(gitDir: string, { base, commit, onto, tick }: Rebase): Promise<Rebased | null> {
-  const place = { gitDir };
-  const treeOf = (each: string): Promise<string> => gitLine(place, ["rev-parse", `${each}^{tree}`]);
-  // The tick is left out and made again, since ticks on neighbouring lines would conflict.
-  const own = await treeOf(commit);
-  const work = tick ? await markTree(gitDir, base, own, { ...tick, mark: "none" }) : own;
-  // Both sides are made children of the base, which need not be in the target's history.
-  const target = await treeOf(onto);
-  const sides = await Promise.all(
-    [target, work].map((tree) => gitLine(place, ["commit-tree", tree, "-p", base], "Side\n")),
-  );
-  const { tree: merged, conflicts } = await mergeTrees(gitDir, sides);
-  const tree = tick ? await markTree(gitDir, onto, merged, tick) : merged;
-  if (!conflicts && tree === target) return null;
+/** `parents` are those of the agent's next commit. */
+export type Rebased = Merged & { commit: string; parents: string[] };
 
-  const message = await gitLine(place, ["show", "--no-patch", "--format=%B", commit]);
-  return { commit: await gitLine(place, ["commit-tree", tree, "-p", onto], `${message}\n`), tree, conflicts };
+/**
+ * The commits from `base` to `commit`, on `onto`, with markers where they conflict. Null if nothing is left.
+ * Where a person's commits cannot be moved one by one, they stay as they are, under a merge commit.
+ */
+export async function rebase(gitDir: string, request: Rebase): Promise<Rebased | null> {
+  const { base, commit, onto, name, isReplaceable } = request;
+  const merged = await mergeWork(gitDir, request);
+  if (!merged.conflicts && merged.tree === (await readCommit(gitDir, onto.commit)).tree) return null;
+
+  const range = (
+    await gitLine({ gitDir }, ["rev-list", "--reverse", "--parents", `${base}..${commit}`])
+  ).split("\n");
+  const steps = range.map((line) => line.split(" "));
+  const isLinear = steps.every(([, ...parents], index) => `${parents}` === (steps[index - 1]?.[0] ?? base));
+  let parent = onto.commit;
+  for (const [step = ""] of isLinear ? steps : []) {
+    const moved = step === commit ? merged : await mergeWork(gitDir, { ...request, commit: step });
+    if (moved.conflicts && !(step === commit && isReplaceable)) break;
+    const copy = await copyCommit(gitDir, step, moved.tree, [parent]);
+    if (step === commit) return { ...merged, commit: copy, parents: [isReplaceable ? parent : copy] };
+    parent = copy;
+  }
+  const parents = [onto.commit, commit];
+  return {
+    ...merged,
+    parents,
+    commit: await copyCommit(gitDir, commit, merged.tree, parents, `Merge ${name}\n`),
+  };
 }
 
 /** Which of `paths` still hold a marker that a rebase made. Those name a commit, as no example in a document does. */
@@ -34,7 +63,7 @@ export async function withConflictMarkers(
   paths: string[],
 ): Promise<string[]> {
   if (paths.length === 0) return [];
-  const marker = "^(<{7}|>{7}) [0-9a-f]{40}";
+  const marker = "^(<{7}|>{7}) ([^ ]+@[0-9a-f]{7}|[0-9a-f]{40})";
   const found = await tryGit({ gitDir }, [
     "--literal-pathspecs",
     "grep",
@@ -47,28 +76,91 @@ export async function withConflictMarkers(
   return splitPaths(found.stdout).map((name) => toText(name.slice(commit.length + 1)));
 }
 
-export async function isAncestor(gitDir: string, commit: string, of: string): Promise<boolean> {
-  return (await tryGit({ gitDir }, ["merge-base", "--is-ancestor", commit, of])).ok;
+async function mergeWork(gitDir: string, { base, commit, onto, name, tick }: Rebase): Promise<Merged> {
+  // The tick is left out and made again, since ticks on neighbouring lines would conflict.
+  const own = (await readCommit(gitDir, commit)).tree;
+  const work = tick ? await markTree(gitDir, base, own, { ...tick, mark: "none" }) : own;
+  const { tree, conflicts } = await mergeTrees(gitDir, base, {
+    [labelOf(onto.ref, onto.commit)]: (await readCommit(gitDir, onto.commit)).tree,
+    [labelOf(name, commit)]: work,
+  });
+  const others =
+    conflicts && (await recentMessages(gitDir, `${base}..${onto.commit}`, conflicts.paths.slice(0, 100)));
+  const purpose = others
+    ? `\n\nThese are the messages of the commits on ${onto.ref} that changed those files:\n${others}`
+    : "";
+  return {
+    tree: tick ? await markTree(gitDir, onto.commit, tree, tick) : tree,
+    conflicts: conflicts && { ...conflicts, report: conflicts.report + purpose },
+  };
 }
 
-/** A snapshot is one commit on the base that its task had at the time. */
-export function parentOf(gitDir: string, commit: string): Promise<string> {
-  return gitLine({ gitDir }, ["rev-parse", `${commit}^`]);
+function labelOf(name: string, commit: string): string {
+  return `${name
+    .replace(/[^\p{L}\p{N}_-]+/gu, "-")
+    .replace(/^-/, "")
+    .slice(0, 50)}@${commit.slice(0, 7)}`;
 }
 
-async function mergeTrees(gitDir: string, sides: string[]): Promise<Omit<Rebased, "commit">> {
-  const args = ["-c", "core.quotePath=false", "merge-tree", "--write-tree", "--name-only", ...sides];
-  const { ok, stdout, stderr } = await tryGit({ gitDir }, args);
-  const [head = "", ...messages] = stdout.toString().trim().split("\n\n");
-  const [tree = "", ...paths] = head.split("\n");
-  if (!/^[0-9a-f]{40,64}$/.test(tree)) {
-    if (/usage|unknown rev/.test(stderr))
-      throw new GitError("The target has moved, and rebasing needs git 2.38 or later where the worker runs.");
-    throw gitFailure({ gitDir }, ["merge-tree"], stderr);
+/** Git writes into a marker the name that it was given, so each side gets a branch in a repository made for this. */
+async function mergeTrees(mirror: string, base: string, sides: Record<string, string>): Promise<Merged> {
+  const place = { gitDir: await mkdtemp(join(tmpdir(), "shonin-merge-")), objects: join(mirror, "objects") };
+  try {
+    await initGitDir(place.gitDir, base);
+    // Both sides are made children of the base, which need not be in the target's history.
+    await writeFile(join(place.gitDir, "shallow"), `${base}\n`);
+    for (const [label, tree] of Object.entries(sides))
+      await writeFile(
+        join(place.gitDir, "refs/heads", label),
+        await git(place, ["commit-tree", tree, "-p", base], "Side\n"),
+      );
+    const args = [
+      "-c",
+      "core.quotePath=false",
+      "merge-tree",
+      "--write-tree",
+      "--name-only",
+      ...Object.keys(sides),
+    ];
+    const { ok, stdout, stderr } = await tryGit(place, args);
+    const [head = "", ...messages] = stdout.toString().trim().split("\n\n");
+    const [tree = "", ...paths] = head.split("\n");
+    if (!/^[0-9a-f]{40,64}$/.test(tree)) {
+      if (/usage|unknown rev/.test(stderr))
+        throw new GitError(
+          "The target has moved, and rebasing needs git 2.38 or later where the worker runs.",
+        );
+      throw gitFailure({ gitDir: mirror }, ["merge-tree"], stderr);
+    }
+    const lines = messages
+      .join("\n")
+      .split("\n")
+      .filter((line) => !line.startsWith("Auto-merging "));
+    return { tree, conflicts: ok ? null : { paths, report: lines.slice(0, 100).join("\n") } };
+  } finally {
+    await removeTree(place.gitDir);
   }
-  const lines = messages
-    .join("\n")
-    .split("\n")
-    .filter((line) => !line.startsWith("Auto-merging "));
-  return { tree, conflicts: ok ? null : { paths, report: lines.slice(0, 100).join("\n") } };
+}
+
+/** Keeps the author and the date of writing, as `git rebase` does. */
+async function copyCommit(
+  gitDir: string,
+  commit: string,
+  tree: string,
+  parents: string[],
+  message?: string,
+): Promise<string> {
+  const original = await readCommit(gitDir, commit);
+  const committer = original.committer.replace(/\d+(?= [+-]\d+$)/, String(Math.floor(Date.now() / 1000)));
+  const headers = [
+    `tree ${tree}`,
+    ...parents.map((parent) => `parent ${parent}`),
+    `author ${original.author}`,
+    `committer ${committer}`,
+  ];
+  return gitLine(
+    { gitDir },
+    ["hash-object", "-w", "-t", "commit", "--stdin"],
+    `${headers.join("\n")}\n\n${message ?? original.message}`,
+  );
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { secretsInText } from "@shonin/core/secrets/variables";
@@ -48,15 +49,20 @@ export async function listRemote(remote: Remote, signal?: AbortSignal): Promise<
 }
 
 /** Runs git with the user's configuration, for their credentials and URL rewriting. */
-export async function remoteGit(remote: Remote, args: string[], signal?: AbortSignal): Promise<GitResult> {
+export async function remoteGit(
+  remote: Remote,
+  args: string[],
+  signal?: AbortSignal,
+  input = "",
+): Promise<GitResult> {
   if (signal?.aborted) throw cancelled(remote);
   const child = execa("git", [...SAFE_CONFIG, ...REMOTE_CONFIG, ...args], {
     cwd: "/",
-    env: remoteEnvironment(remote.mirror),
+    env: userEnvironment(remote.mirror),
     extendEnv: false,
     // A session of its own has no terminal for ssh to prompt on, and can be stopped as a whole.
     detached: true,
-    stdin: "ignore",
+    input,
     encoding: "buffer",
     reject: false,
   });
@@ -89,6 +95,10 @@ export async function remoteGit(remote: Remote, args: string[], signal?: AbortSi
 }
 
 export function unreachable(remote: Remote, stderr: string): GitError {
+  if (remote.folder !== null && !existsSync(remote.folder))
+    return new GitError(
+      `There is no folder ${remote.folder}. If a project's repository has moved, say where with \`shonin project set --repo\`, or on the project's page.`,
+    );
   if (remote.folder !== null && stderr.includes("does not appear to be a git repository"))
     return new GitError(
       `${remote.folder} is not a git repository. Name the top folder of one, or run "git init" there and commit.`,
@@ -114,7 +124,7 @@ function folderOf(fileUrl: string): string {
   return decodeURIComponent(pathname.replace(/%(?![0-9a-f]{2})/gi, "%25"));
 }
 
-function remoteEnvironment(gitDir: string): NodeJS.ProcessEnv {
+export function userEnvironment(gitDir: string): NodeJS.ProcessEnv {
   // A local repository's receive hooks inherit this, and must not get the daemon's secrets.
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(GIT|SHONIN|ANTHROPIC|CLAUDE)_/.test(name) || KEPT_GIT_VARIABLES.test(name),

@@ -1,16 +1,29 @@
+import { join } from "node:path";
 import { Readable } from "node:stream";
+import type { Author } from "@shonin/core/api/commit";
 import { execa } from "execa";
 import { GitError } from "./errors.ts";
 import { type Ended, spawnGit } from "./spawner.ts";
 
 /** Always named in full, so that git never finds a `.git` by itself. */
-export type Place = { gitDir: string; workTree?: string; index?: string; objects?: string };
+export type Place = {
+  gitDir: string;
+  workTree?: string;
+  index?: string;
+  objects?: string;
+  author?: Author;
+  config?: [key: string, value: string][];
+  /** More variables, for a filter. Those that the server sets come first. */
+  extraEnv?: NodeJS.ProcessEnv;
+  /** In place of the server's variables, to read a repository as its user does. */
+  env?: NodeJS.ProcessEnv;
+};
 
 export type GitResult = { ok: boolean; stdout: Buffer; stderr: string };
 
 export const IDENTITY = { name: "shonin", email: "shonin@localhost" };
 
-// Task folders borrow the mirror's objects, so nothing may collect them.
+// Task folders borrow the mirror's objects, so git may not collect them when it likes.
 export const SAFE_CONFIG = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=",
@@ -34,13 +47,16 @@ export async function gitLine(place: Place, args: string[], input?: Buffer | str
 
 export async function tryGit(place: Place, args: string[], input: Buffer | string = ""): Promise<GitResult> {
   const { cwd, env } = localOptions(place);
-  return toResult(await spawnGit({ args: [...SAFE_CONFIG, ...args], cwd, env, input, timeout: TIMEOUT_MS }));
+  const config = (place.config ?? []).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+  return toResult(
+    await spawnGit({ args: [...SAFE_CONFIG, ...config, ...args], cwd, env, input, timeout: TIMEOUT_MS }),
+  );
 }
 
 /** For output of any size. Git starts at the first read, and ends when the stream is destroyed. */
-export function streamGit(place: Place, args: string[]): Readable {
+export function streamGit(place: Place, args: string[], input: string = ""): Readable {
   async function* chunks(): AsyncGenerator<Buffer> {
-    const options = { ...localOptions(place), stdin: "ignore", buffer: { stdout: false } } as const;
+    const options = { ...localOptions(place), input, buffer: { stdout: false } } as const;
     const child = execa("git", [...SAFE_CONFIG, ...args], options);
     try {
       for await (const chunk of child.iterable({ binary: true })) yield Buffer.from(chunk);
@@ -83,6 +99,11 @@ export function gitFailure(place: Place, args: string[], stderr: string): GitErr
   );
 }
 
+/** What the server's git takes for the user's global attributes file. */
+export function globalAttributesFile(gitDir: string): string {
+  return join(gitDir, "user/git/attributes");
+}
+
 type LocalOptions = {
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -93,19 +114,22 @@ type LocalOptions = {
 };
 
 function localOptions(place: Place): LocalOptions {
-  const env = {
+  const { name, email } = place.author ?? IDENTITY;
+  const env = place.env ?? {
+    ...place.extraEnv,
     PATH: process.env.PATH,
     TMPDIR: process.env.TMPDIR,
     DEVELOPER_DIR: process.env.DEVELOPER_DIR,
     // GIT_CONFIG_GLOBAL needs git 2.32, and would leave the global ignore and attributes files in force.
     HOME: "/dev/null",
+    XDG_CONFIG_HOME: join(place.gitDir, "user"),
     LC_ALL: "C",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_ATTR_NOSYSTEM: "1",
-    GIT_AUTHOR_NAME: IDENTITY.name,
-    GIT_AUTHOR_EMAIL: IDENTITY.email,
-    GIT_COMMITTER_NAME: IDENTITY.name,
-    GIT_COMMITTER_EMAIL: IDENTITY.email,
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_NAME: name,
+    GIT_COMMITTER_EMAIL: email,
     GIT_DIR: place.gitDir,
     GIT_WORK_TREE: place.workTree,
     GIT_INDEX_FILE: place.index,

@@ -1,10 +1,17 @@
-import { chmodSync, existsSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { chmodSync, existsSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, describe, expect, test, vi } from "vitest";
-import { notices } from "./notices.ts";
-import { gitIn, makeProject, readFolder, startTask, writeFiles, writeScript } from "./testing/project.ts";
-
-afterEach(() => vi.unstubAllEnvs());
+import { describe, expect, test } from "vitest";
+import { openMirror } from "./mirror.ts";
+import {
+  gitIn,
+  makeProject,
+  readFolder,
+  startTask,
+  useHome,
+  writeFiles,
+  writeScript,
+} from "./testing/project.ts";
 
 function nestRepository(folder: string) {
   writeFiles(folder, { inner: "1" });
@@ -22,11 +29,12 @@ test("is one commit on the base, whatever the agent did with git", async () => {
   gitIn(agent, "checkout", "-b", "other");
   gitIn(agent, "commit", "-am", "Mine");
   write({ loose: "1", ".git/info/exclude": "loose" });
-  const first = await snapshot({ message: "--amend\0" });
+  const message = "--amend\0";
+  const first = await snapshot({ message });
   expect(gitIn(mirror.path, "log", "-1", "--format=%P %s", first.commit)).toBe(`${base} --amend`);
   expect(await changed()).toEqual(["modified a.txt", "added loose"]);
   write({ ".git": null });
-  expect(await snapshot({ previous: first.commit })).toEqual({ ...first, isEmpty: false });
+  expect(await snapshot({ message, previous: first.commit })).toEqual({ ...first, isEmpty: false });
   expect(await workspace.ensureAgentFolder()).toEqual({ created: false });
   expect(gitIn(agent, "status", "--short")).toBe(" M a.txt\n?? loose");
   write({ "a.txt": "a\n", loose: null });
@@ -48,36 +56,81 @@ test("takes swaps, symlinks, modes, odd names and files that are tracked but ign
   gitIn(agent, "add", "--all");
   expect(tree).toBe(gitIn(agent, "write-tree"));
   for (const each of [commit, project.repo.git("rev-parse", "HEAD"), commit]) {
-    await workspace.checkout(each, { keep: [], copy: [] });
+    await workspace.checkout(each);
     expect(gitIn(check, "status", "--short", "--ignored")).toBe("");
   }
 });
 
-test("ignores the user's configuration", async () => {
+test("ignores the user's settings for line endings and signing", async () => {
   const project = makeProject();
-  const config = "[core]\nautocrlf = true\n[commit]\ngpgSign = true\n";
-  writeFiles(project.home, { ".gitconfig": config, ".config/git/ignore": "*.txt" });
-  vi.stubEnv("HOME", project.home);
+  useHome(project.home, { ".gitconfig": "[core]\nautocrlf = true\n[commit]\ngpgSign = true\n" });
   const { commitFiles, mirror } = await startTask(project);
   const commit = await commitFiles({ "b.txt": "b\r\n" });
   expect(await mirror.readFiles(commit, ["a.txt", "b.txt"])).toEqual({ "a.txt": "a\n", "b.txt": "b\r\n" });
 });
 
-test("reports nested repositories, and keeps submodules and LFS pointers as the base has them", async () => {
-  const project = makeProject({ ".gitattributes": "*.bin filter=lfs -text\n", "x.bin": "pointer", was: "w" });
-  nestRepository(join(project.repo.path, "sub"));
-  project.repo.commit("Submodule");
-  const { agent, base, mirror, write, snapshot, changed } = await startTask(project);
-  write({ "sub/other": "o", was: null });
-  for (const name of ["sub", "vendor/lib", "was"]) nestRepository(join(agent, name));
-  expect((await snapshot()).nested.sort()).toEqual(["vendor/lib", "was"]);
+test.each([
+  ["the default file", { ".config/git/ignore": ".env.local\n*.log" }],
+  ["core.excludesFile", { ".gitconfig": "[core]\nexcludesFile = ~/rules", rules: ".env.local\n*.log" }],
+])("the user's ignore rules hold, from %s and a worktree's info/exclude", async (_, files) => {
+  const { repo, home } = makeProject({ ".gitignore": "!kept.log\n" });
+  useHome(home, files);
+  repo.write({ ".git/info/exclude": "scratch/\n!mine.log" });
+  repo.git("worktree", "add", join(home, "linked"));
+  const mirror = openMirror(join(home, "m"), join(home, "linked"));
+  const { agent, write, changed } = await startTask({ repo, home, mirror });
+  write({ ".env.local": "e", "scratch/x": "x", "a.log": "", "kept.log": "1", "mine.log": "2" });
+  expect(await changed()).toEqual(["added kept.log", "added mine.log"]);
+  expect(gitIn(agent, "status", "--short")).toBe("?? kept.log\n?? mine.log");
+});
+
+test("takes forced files, but no copies, dependencies or files of setup's", async () => {
+  const { agent, base, workspace, write, snapshot, changed } = await startTask(
+    makeProject({ ".gitignore": "lib/\nnode_modules/\n.env\n*.gen\n" }),
+  );
+  write({ "lib/setups": "s", "node_modules/a/i.js": "a" });
+  await workspace.recordSetup();
+  write({ "lib/committed": "c", ":odd.gen": "o", ".env": "e", "lib/built": "b", "node_modules/b/i.js": "b" });
+  gitIn(agent, "add", "--force", "lib/committed", "lib/setups", ".env", "node_modules");
+  gitIn(agent, "commit", "-m", "Force");
+  gitIn(agent, "add", "--force", "./:odd.gen");
+  gitIn(agent, "update-index", "--split-index");
+  const copy = [".env"];
+  expect((await snapshot({ copy })).leftOut).toEqual([{ path: "node_modules", reason: expect.any(String) }]);
+  await workspace.recordSetup();
+  expect(await changed({ copy })).toEqual(["added :odd.gen", "added lib/committed"]);
+  await workspace.discardChanges(base);
+  expect(await changed({ copy })).toEqual([]);
+  write({ ".git/index": "broken" });
+  expect(await changed({ copy })).toEqual([]);
+});
+
+test("names nested repositories", async () => {
+  const { agent, write, snapshot, changed } = await startTask(makeProject({ was: "w" }));
+  write({ was: null });
+  for (const name of ["vendor/lib", "was"]) nestRepository(join(agent, name));
+  expect((await snapshot()).leftOut.map(({ path }) => path).sort()).toEqual(["vendor/lib", "was"]);
   expect(await changed()).toEqual(["deleted was"]);
-  write({ sub: null });
-  expect(await changed()).toEqual(["deleted was"]);
-  expect(await notices(mirror, base)).toEqual([
-    expect.stringContaining(": sub."),
-    expect.stringContaining("LFS"),
+});
+
+test("leaves out the largest files until the rest fits, without reading them", async () => {
+  const task = await startTask(makeProject({ grown: "g" }, { maxBundleBytes: 10_240 }));
+  const { agent, base, mirror, workspace, write, snapshot, changed } = task;
+  write({ small: "s", fits: randomBytes(5000), grown: randomBytes(6144), huge: "" });
+  truncateSync(join(agent, "huge"), 2 ** 36);
+  const { commit, leftOut } = await snapshot();
+  expect(leftOut).toEqual([
+    { path: "huge", reason: expect.stringContaining("65536 MiB"), isTooLarge: true },
+    { path: "grown", reason: expect.stringContaining("6 KiB"), isTooLarge: true },
   ]);
+  expect(await changed()).toEqual(["added fits", "added small"]);
+  expect((await mirror.bundle(base, commit)).length).toBeLessThan(10_240);
+  await workspace.recordSetup();
+  expect((await snapshot()).leftOut).toEqual(leftOut);
+  await workspace.remove();
+  await workspace.ensureAgentFolder(commit);
+  write({ more: randomBytes(6000) });
+  expect((await snapshot()).leftOut).toMatchObject([{ path: "more" }]);
 });
 
 test("never runs a planted hook, filter or fsmonitor", async () => {
@@ -85,9 +138,10 @@ test("never runs a planted hook, filter or fsmonitor", async () => {
   nestRepository(join(project.repo.path, "sub"));
   project.repo.commit("Submodule");
   const { agent, check, home, base, workspace, snapshot } = await startTask(project);
-  await workspace.checkout(base, { keep: [], copy: [] });
+  await workspace.checkout(base);
   const marks = join(home, "marks");
   const mark = (name: string) => `mkdir -p ${marks}; touch ${marks}/${name}`;
+  writeFiles(agent, { "sub/.git": null });
   for (const name of ["sub", "nested"]) nestRepository(join(agent, name));
   for (const folder of [join(agent, "sub"), join(agent, "nested"), agent, check]) {
     writeScript(join(folder, ".git/hooks/post-index-change"), mark("hook"));
@@ -107,7 +161,7 @@ test("never runs a planted hook, filter or fsmonitor", async () => {
   await workspace.ensureAgentFolder();
   const { commit } = await snapshot();
   await workspace.recordSetup();
-  await workspace.checkout(commit, { keep: [], copy: [] });
+  await workspace.checkout(commit);
   await workspace.discardChanges(base);
   gitIn(check, "add", "--all");
   expect(existsSync(marks)).toBe(false);
@@ -127,7 +181,7 @@ describe("what setup made", () => {
     const { agent, mirror, write, snapshot, changed } = await afterSetup();
     write({ "deps/a": "from setup", "deps/link": null });
     symlinkSync("a", join(agent, "deps/link"));
-    expect(await snapshot()).toMatchObject({ isEmpty: true, nested: [] });
+    expect(await snapshot()).toMatchObject({ isEmpty: true, leftOut: [] });
     expect(() => gitIn(mirror.path, "cat-file", "-e", gitIn(agent, "hash-object", "deps/a"))).toThrow();
     write({ lock: "3", "deps/b": "B", "deps/new": "n", "deps/a": null });
     expect(await changed()).toEqual(["added deps/b", "added deps/new", "modified lock"]);

@@ -1,60 +1,115 @@
 import { join } from "node:path";
+import type { LeftOut } from "@shonin/core/api/commit";
+import { dependencyFolders } from "@shonin/core/project/dependencies";
 import { enterAgentFolder, scratchIndex, startIndex } from "./agent-folder.ts";
 import { markTree, type Tick } from "./backlog.ts";
-import { copyIndex } from "./disk.ts";
+import { type CommitRequest, commitTree } from "./commit.ts";
+import { copyIndex, lstatInside } from "./disk.ts";
 import type { Folder } from "./git-dir.ts";
-import { checkOid } from "./objects.ts";
-import { fromSetting, isWithin, splitPaths, toText } from "./paths.ts";
-import { git, gitLine, tryGit } from "./run.ts";
-import { readAgentWork, recordSnapshot, updateIndex } from "./setup-record.ts";
-import type { Status } from "./status.ts";
+import type { Origin } from "./origin.ts";
+import { fromSetting, isWithin, parentsOf, splitPaths, toText } from "./paths.ts";
+import { git, gitLine } from "./run.ts";
+import { type AgentWork, readAgentWork, readSubmoduleWork, recordSnapshot } from "./setup-record.ts";
+import { findTooLarge } from "./size-limit.ts";
+import { stageFiles, stageModes, updateIndex } from "./stage.ts";
+import { listSubmodules } from "./submodules.ts";
+import { readUserGit, writeRules } from "./user-git.ts";
 
-export type SnapshotRequest = {
-  message: string;
-  copy: string[];
-  previous: string | null;
-  tick?: Tick | null;
-};
+export type SnapshotRequest = CommitRequest & { copy: string[]; tick?: Tick | null };
 
-/** `isEmpty` compares with the base. `nested` names the repositories that were left out. */
-export type Snapshot = { commit: string; tree: string; isEmpty: boolean; nested: string[] };
+/** `isEmpty` compares with the base. `leftOut` is work of the agent's that the commit lacks. */
+export type Snapshot = { commit: string; tree: string; isEmpty: boolean; leftOut: LeftOut[] };
 
-export async function snapshot(agent: Folder, base: string, request: SnapshotRequest): Promise<Snapshot> {
-  await enterAgentFolder(agent);
-  const work = await readAgentWork(agent);
-  const leftOut = new Set([...request.copy.map(fromSetting), ...(await ignoredSinceSetup(agent, work))]);
-  const isCommitted = (path: string): boolean => !isWithin(path, leftOut);
-  const scratch = { ...agent, index: scratchIndex(agent), objects: join(agent.mirror, "objects") };
-  await copyIndex(startIndex(agent), scratch.index);
-  const present = [...work.changed, ...work.untracked];
-  await updateIndex(scratch, present.filter(isCommitted), work.deleted.filter(isCommitted));
-  const files = await gitLine(scratch, ["write-tree"]);
-  await recordSnapshot(agent, files);
+export async function snapshot(
+  agent: Folder,
+  origin: Origin,
+  request: SnapshotRequest,
+  maxBytes: number,
+): Promise<Snapshot> {
+  const { base } = origin;
+  const { files, leftOut } = await writeTree(agent, origin, request.copy, maxBytes);
   // A tick alone is no change.
   const { tick } = request;
   const unticked = tick ? await markTree(agent.mirror, base, files, { ...tick, mark: "none" }) : files;
   const isEmpty = unticked === (await gitLine(agent, ["rev-parse", `${base}^{tree}`]));
   const tree = tick && !isEmpty ? await markTree(agent.mirror, base, unticked, tick) : unticked;
-  const commit = await commitTree(agent.mirror, base, tree, request);
-  return { commit, tree, isEmpty, nested: work.nested.filter(isCommitted).map(toText) };
+  const commit = await commitTree(agent.mirror, tree, request);
+  return { commit, tree, isEmpty, leftOut: leftOut.map((each) => ({ ...each, path: toText(each.path) })) };
+}
+
+/** Paths in `leftOut` are still byte strings. */
+async function writeTree(
+  agent: Folder,
+  origin: Origin,
+  copy: string[],
+  maxBytes: number,
+): Promise<{ files: string; leftOut: LeftOut[] }> {
+  const [start, user] = await Promise.all([enterAgentFolder(agent), readUserGit(origin)]);
+  await writeRules(agent.gitDir, user);
+  const work = await readAgentWork(agent);
+  const notWork = new Set([...copy.map(fromSetting), ...(await ignoredSinceSetup(agent, work))]);
+  const isWork = (path: string): boolean => !isWithin(path, notWork);
+
+  const forced = work.forced.filter(isWork);
+  const dependencies = new Set(forced.flatMap((path) => dependencyFolderOf(path) ?? []));
+  const present = [
+    ...[...work.changed, ...work.untracked].filter(isWork),
+    ...forced.filter((path) => !isWithin(path, dependencies)),
+  ];
+  const deleted = [...work.deleted, ...(await removedSubmodules(agent))].filter(isWork);
+  const tooLarge = await findTooLarge(agent, { base: origin.base, start, present, maxBytes });
+  const oversized = new Set(tooLarge.map(({ path }) => path));
+
+  const scratch = { ...agent, index: scratchIndex(agent), objects: join(agent.mirror, "objects") };
+  await copyIndex(startIndex(agent), scratch.index);
+  await updateIndex(scratch, [], deleted);
+  await stageModes(
+    scratch,
+    work.modeOnly.filter(({ path }) => isWork(path)),
+  );
+  const unfiltered = await stageFiles(
+    scratch,
+    user,
+    origin.base,
+    present.filter((path) => !oversized.has(path)),
+  );
+  const files = await gitLine(scratch, ["write-tree"]);
+
+  const because = (reason: string, paths: string[]): LeftOut[] => paths.map((path) => ({ path, reason }));
+  const leftOut = [
+    ...tooLarge,
+    ...because("it is a git repository of its own", work.nested.filter(isWork)),
+    ...because(
+      "it is in a submodule, which is another repository",
+      (await readSubmoduleWork(agent)).filter(isWork),
+    ),
+    ...because("it is an ignored folder of dependencies", [...dependencies]),
+    ...unfiltered,
+  ];
+  await recordSnapshot(
+    agent,
+    files,
+    leftOut.map(({ path }) => path),
+  );
+  return { files, leftOut };
 }
 
 /** Git takes setup's files for tracked ones, so it reports them even once .gitignore lists them. */
-async function ignoredSinceSetup(agent: Folder, work: Status): Promise<string[]> {
+async function ignoredSinceSetup(agent: Folder, work: AgentWork): Promise<string[]> {
   if (work.notInHead.size === 0) return [];
   const ignored = await git(agent, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
   return splitPaths(ignored).filter((path) => work.notInHead.has(path));
 }
 
-async function commitTree(
-  gitDir: string,
-  base: string,
-  tree: string,
-  { message, previous }: SnapshotRequest,
-): Promise<string> {
-  if (previous !== null) {
-    const known = await tryGit({ gitDir }, ["rev-parse", `${checkOid(previous)}^{tree}`]);
-    if (known.ok && known.stdout.toString().trim() === tree) return previous;
-  }
-  return gitLine({ gitDir }, ["commit-tree", tree, "-p", base], `${message.replaceAll("\0", "").trim()}\n`);
+async function removedSubmodules(agent: Folder): Promise<string[]> {
+  const removed: string[] = [];
+  for (const path of await listSubmodules(agent))
+    if ((await lstatInside(agent.workTree, path)) === null) removed.push(path);
+  return removed;
+}
+
+function dependencyFolderOf(path: string): string | undefined {
+  return [...parentsOf(path), path].find((each) =>
+    dependencyFolders.some((name) => `/${each}`.endsWith(`/${name}`)),
+  );
 }

@@ -3,15 +3,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { gitIn, makeProject, readFolder, startTask, writeFiles } from "./testing/project.ts";
 
-const nothing = { keep: [], copy: [] };
-
-test("the check folder is the commit, with only dependencies and copies kept", async () => {
+test("the check folder is the commit, and nothing else", async () => {
   const tracked = { ".gitignore": "dist\n", "src/a": "a", "lib/b": "b", "vendor/patched": "p" };
   const project = makeProject({ ...tracked, "vendor/old": "o" });
   project.repo.git("tag", "-a", "v1", "-m", "v1");
   const { base, check, home, workspace, commitFiles } = await startTask(project);
-  await workspace.checkout(base, nothing);
-  const kept = {
+  await workspace.checkout(base);
+  const untracked = {
     "vendor/dep/x": "x",
     "src/node_modules/y": "y",
     "new/node_modules/z": "z",
@@ -19,7 +17,7 @@ test("the check folder is the commit, with only dependencies and copies kept", a
     "src/.pnp.cjs": "p",
   };
   writeFiles(check, {
-    ...kept,
+    ...untracked,
     "src/a": "A",
     "vendor/patched": "P",
     "dist/ro/out": "o",
@@ -30,12 +28,40 @@ test("the check folder is the commit, with only dependencies and copies kept", a
   renameSync(join(check, "lib"), join(home, "lib"));
   symlinkSync(join(home, "lib"), join(check, "lib"));
   const commit = await commitFiles({ "vendor/old": null });
-  await workspace.checkout(commit, { keep: ["node_modules", "vendor", ".pnp.cjs"], copy: ["./conf/.env"] });
-  expect(readFolder(check)).toEqual({ ...tracked, ...kept });
-  expect(readdirSync(check).sort()).toEqual([".git", ".gitignore", "conf", "lib", "new", "src", "vendor"]);
+  await workspace.checkout(commit);
+  expect(readFolder(check)).toEqual(tracked);
+  expect(readdirSync(check).sort()).toEqual([".git", ".gitignore", "lib", "src", "vendor"]);
   expect(readFolder(join(home, "lib"))).toEqual({ b: "b" });
   expect(gitIn(check, "describe", "--dirty")).toBe(`v1-1-g${commit.slice(0, 7)}`);
 });
+
+test("a change of attributes reaches files that have not changed", async () => {
+  const { base, check, workspace, commitFiles } = await startTask();
+  await workspace.checkout(base);
+  await workspace.checkout(await commitFiles({ ".gitattributes": "*.txt text eol=crlf\n" }));
+  expect(readFolder(check)["a.txt"]).toBe("a\r\n");
+});
+
+test.each(["main", "task"])(
+  "the base branch %s is at the task's base in both folders, with no remote",
+  async (branch) => {
+    const project = makeProject({ a: "1" }, { branch });
+    project.repo.git("tag", "v1");
+    project.repo.git("branch", "other");
+    const { repo, mirror, agent, check, workspace, commitFiles } = await startTask(project);
+    repo.write({ later: "l" });
+    repo.commit("Later");
+    await mirror.fetch();
+    await workspace.checkout(await commitFiles({ a: "2" }));
+    gitIn(agent, "commit", "-am", "Work");
+    for (const folder of [agent, check]) {
+      for (const name of [branch, `origin/${branch}`, "origin/HEAD", "origin/other", "v1"])
+        expect(gitIn(folder, "diff", "--name-only", name)).toBe("a");
+      expect(gitIn(folder, "log", "--format=%s", `${branch}..`)).toBe("Work");
+      expect(() => gitIn(folder, "push", "origin", "HEAD:refs/heads/x")).toThrow("does not appear");
+    }
+  },
+);
 
 test("copies untracked files, and never commits them", async () => {
   const { repo, agent, workspace, snapshot } = await startTask();
@@ -63,7 +89,7 @@ test("never copies through a symlink, or from outside the repository", async () 
 
 test("goes on after a crash left locks and half-made folders", async () => {
   const { root, base, agent, workspace, write, changed, snapshot } = await startTask();
-  await workspace.checkout(base, nothing);
+  await workspace.checkout(base);
   const locks = {
     "git/agent/index.lock": "",
     "git/agent/scratch.index.lock": "",
@@ -77,7 +103,7 @@ test("goes on after a crash left locks and half-made folders", async () => {
     writeFiles(root, locks);
     await step();
   }
-  await workspace.checkout(base, nothing);
+  await workspace.checkout(base);
   write({ b: "b" });
   expect(await changed()).toEqual(["added b"]);
   await workspace.remove();
@@ -95,7 +121,7 @@ test("the user's checkout, index and objects are untouched", async () => {
   const { agent, mirror, workspace, commitFiles } = await startTask(project);
   expect(readFolder(agent)).toEqual({ "a.txt": "a\n" });
   const commit = await commitFiles({ "a.txt": "agent" });
-  await workspace.checkout(commit, nothing);
+  await workspace.checkout(commit);
   expect(readFolder(path, { withGit: true })).toEqual(before);
   expect(Object.keys(before).filter((file) => lstatSync(join(path, file)).nlink > 1)).toEqual([]);
   await mirror.deliver({ branch: "shonin/x", commit, pushed: null });

@@ -1,19 +1,19 @@
 import { rename } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { execa } from "execa";
 import { ensureAgentFolder } from "./agent-folder.ts";
-import { checkout, resetTracked, type Spared } from "./check-folder.ts";
+import { checkout, resetTracked } from "./check-folder.ts";
 import { copyFiles, recordCopied } from "./copy.ts";
 import { discardChanges } from "./discard.ts";
-import { lstatOrNull, removeTree } from "./disk.ts";
+import { lstatOrNull, removeLargeTree, removeTree } from "./disk.ts";
 import type { Folder } from "./git-dir.ts";
 import { inTurn } from "./locks.ts";
 import type { Mirror } from "./mirror.ts";
 import { checkOid } from "./objects.ts";
+import { originOf } from "./origin.ts";
 import { recordSetup } from "./setup-record.ts";
 import { type Snapshot, type SnapshotRequest, snapshot } from "./snapshot.ts";
 
-/** One task's folders. One process uses them at a time, and any method may be repeated after a crash. */
+/** The folders under one root. One process uses them at a time, and any method may be repeated after a crash. */
 export type Workspace = {
   agentFolder: string;
   checkFolder: string;
@@ -26,13 +26,22 @@ export type Workspace = {
   snapshot(request: SnapshotRequest): Promise<Snapshot>;
   /** Keeps ignored and copied files, and puts setup's files back as setup left them. */
   discardChanges(commit: string): Promise<void>;
-  checkout(commit: string, spared: Spared): Promise<void>;
-  resetTracked(commit: string, spared: Spared): Promise<{ hasStrays: boolean }>;
+  /** Makes the check folder hold `commit`, and nothing else. */
+  checkout(commit: string): Promise<void>;
+  resetTracked(commit: string): Promise<string[]>;
   remove(): Promise<void>;
 };
 
-export function openWorkspace(mirror: Mirror, root: string, base: string): Workspace {
-  checkOid(base);
+/** `ref` is the name that the base was given by. `signal` stops fetches of submodules and large files. */
+export type WorkspaceOptions = { ref?: string; signal?: AbortSignal };
+
+export function openWorkspace(
+  mirror: Mirror,
+  root: string,
+  base: string,
+  { ref, signal }: WorkspaceOptions = {},
+): Workspace {
+  const origin = originOf(mirror.remote, checkOid(base), ref, signal);
   const top = resolve(root);
   const agent = folderOf(mirror, top, "agent");
   const check = folderOf(mirror, top, "check");
@@ -40,7 +49,7 @@ export function openWorkspace(mirror: Mirror, root: string, base: string): Works
     agentFolder: agent.workTree,
     checkFolder: check.workTree,
     ensureAgentFolder: (restore) =>
-      inTurn(top, async () => ({ created: await ensureAgentFolder(agent, base, restore ?? base) })),
+      inTurn(top, async () => ({ created: await ensureAgentFolder(agent, origin, restore ?? base) })),
     copyFiles: (paths, folder) =>
       inTurn(top, async () => {
         const missing = await copyFiles(mirror.localFolder, paths, folder);
@@ -48,10 +57,10 @@ export function openWorkspace(mirror: Mirror, root: string, base: string): Works
         return missing;
       }),
     recordSetup: () => inTurn(top, () => recordSetup(agent)),
-    snapshot: (request) => inTurn(top, () => snapshot(agent, base, request)),
-    discardChanges: (commit) => inTurn(top, () => discardChanges(agent, commit)),
-    checkout: (commit, spared) => inTurn(top, () => checkout(check, commit, spared)),
-    resetTracked: (commit, spared) => inTurn(top, () => resetTracked(check, commit, spared)),
+    snapshot: (request) => inTurn(top, () => snapshot(agent, origin, request, mirror.maxBundleBytes)),
+    discardChanges: (commit) => inTurn(top, () => discardChanges(agent, origin, commit)),
+    checkout: (commit) => inTurn(top, () => checkout(check, origin, commit)),
+    resetTracked: (commit) => inTurn(top, () => resetTracked(check, origin, commit)),
     remove: () => inTurn(top, () => remove(top, [agent, check])),
   };
 }
@@ -66,7 +75,5 @@ async function remove(root: string, [agent, check]: [Folder, Folder]): Promise<v
     await removeTree(`${path}.old`);
     if ((await lstatOrNull(path)) !== null) await rename(path, `${path}.old`);
   }
-  // Node's rm would queue every file on the daemon's thread pool, so it gets only what this leaves.
-  await execa("rm", ["-rf", "--", root], { reject: false, stdio: "ignore" });
-  await removeTree(root);
+  await removeLargeTree(root);
 }

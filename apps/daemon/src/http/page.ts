@@ -9,6 +9,7 @@ const screens = [
   "/",
   "/new",
   "/backlog",
+  "/stats",
   "/tasks/*",
   "/projects",
   "/projects/*",
@@ -25,7 +26,8 @@ const types: Record<string, string> = {
 
 const policy = [
   "default-src 'none'",
-  ...["script-src", "style-src", "img-src", "connect-src", "form-action"].map((kind) => `${kind} 'self'`),
+  ...["script-src", "style-src", "connect-src", "form-action"].map((kind) => `${kind} 'self'`),
+  "img-src 'self' blob:",
   "base-uri 'none'",
   "frame-ancestors 'none'",
 ].join("; ");

@@ -30,7 +30,6 @@ const statuses: [new (...args: never[]) => Error, number][] = [
 ];
 
 const details: Record<string, string> = {
-  FST_ERR_CTP_BODY_TOO_LARGE: "The request body is over the limit of 1 MiB. Send less.",
   FST_ERR_CTP_INVALID_MEDIA_TYPE: 'The body must be JSON, sent with "Content-Type: application/json".',
 };
 
@@ -42,6 +41,10 @@ export function answerWithProblems(app: App, log: Logger): void {
   );
   app.setErrorHandler((error: FastifyError, request, reply) => {
     if (error.validation) return sendProblem(reply, 400, describeInvalid(error));
+    if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE") {
+      const limit = request.routeOptions.bodyLimit / 2 ** 20;
+      return sendProblem(reply, 413, `The request body is over the limit of ${limit} MiB. Send less.`);
+    }
     const context = { method: request.method, route: request.routeOptions.url };
     const trouble = error.statusCode ? null : troubleOf(error);
     if (trouble) {

@@ -5,7 +5,7 @@ import type { Containment } from "@shonin/core/run/containment";
 import { hasCode } from "@shonin/host/files/error-code";
 import { fastify } from "fastify";
 import { validatorCompiler } from "fastify-type-provider-zod";
-import type { Services } from "../services.ts";
+import type { Runtime } from "../runtime.ts";
 import { guardAccess } from "./access/access.ts";
 import type { App } from "./app.ts";
 import { describeRoutes } from "./openapi.ts";
@@ -15,16 +15,20 @@ import { answerWithProblems, sendProblem } from "./problems.ts";
 import { accountRoutes } from "./routes/accounts.ts";
 import { artifactRoutes } from "./routes/artifacts.ts";
 import { attachRoutes } from "./routes/attach.ts";
+import { attachmentRoutes } from "./routes/attachments.ts";
 import { backlogRoutes } from "./routes/backlog.ts";
 import { backupRoutes } from "./routes/backup.ts";
 import { decisionRoutes } from "./routes/decisions.ts";
+import { deliveryRoutes } from "./routes/delivery.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { healthRoutes } from "./routes/health.ts";
+import { historyRoutes } from "./routes/history.ts";
 import { metricRoutes } from "./routes/metrics.ts";
 import { projectRoutes } from "./routes/projects.ts";
 import { receiptRoutes } from "./routes/receipt.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import { snapshotRoutes } from "./routes/snapshots.ts";
+import { statsRoutes } from "./routes/stats.ts";
 import { statusRoutes } from "./routes/status.ts";
 import { taskRoutes } from "./routes/tasks.ts";
 import { tokenRoutes } from "./routes/tokens.ts";
@@ -36,7 +40,7 @@ export type ServerOptions = { port: number | undefined; host: string; containmen
 const usualPort = 7466;
 
 export async function startServer(
-  services: Services,
+  runtime: Runtime,
   options: ServerOptions,
 ): Promise<{ url: string; close(): Promise<void> }> {
   const app: App = fastify({
@@ -49,14 +53,14 @@ export async function startServer(
   app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
   // A foreign page can send text/plain without asking first.
   app.removeContentTypeParser("text/plain");
-  answerWithProblems(app, services.log);
-  failFastInOutages(app, services);
-  guardAccess(app, services, options.host);
+  answerWithProblems(app, runtime.log);
+  failFastInOutages(app, runtime);
+  guardAccess(app, runtime, options.host);
   await app.register(fastifySSE, { heartbeatInterval: 15_000 });
   await describeRoutes(app);
-  metricRoutes(app, services);
+  metricRoutes(app, runtime);
 
-  for (const routes of [statusRoutes, taskRoutes]) routes(app, services, options.containment);
+  for (const routes of [statusRoutes, taskRoutes]) routes(app, runtime, options.containment);
   for (const routes of [
     healthRoutes,
     backupRoutes,
@@ -66,15 +70,19 @@ export async function startServer(
     accountRoutes,
     backlogRoutes,
     decisionRoutes,
+    deliveryRoutes,
     attachRoutes,
+    attachmentRoutes,
     snapshotRoutes,
+    historyRoutes,
+    statsRoutes,
     artifactRoutes,
     workerRoutes,
     webhookRoutes,
     receiptRoutes,
     eventRoutes,
   ])
-    routes(app, services);
+    routes(app, runtime);
   await pageRoutes(app);
 
   await listen(app, options);

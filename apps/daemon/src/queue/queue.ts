@@ -4,7 +4,7 @@ import { type Backend, openPostgresBackend } from "./backend.ts";
 import { isSettledWithin } from "./deadline.ts";
 import { type JobWorker, startWorker, type WorkerTiming } from "./worker.ts";
 
-/** A job is only a nudge: it may run twice or be lost, and the database says whether there is work to do. */
+/** A message names a job. It may come twice or be lost, and the database says whether there is work to do. */
 export type JobQueue<T> = {
   /** Does nothing while a job with this id is delayed, waiting or running. */
   add(id: string, data: T, options?: { delayMs?: number }): Promise<void>;

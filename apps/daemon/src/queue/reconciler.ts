@@ -1,54 +1,77 @@
-import { type Command, Refusal } from "@shonin/core/task/commands";
-import { nextStep } from "@shonin/core/task/next-step";
-import type { Repeating } from "../repeat.ts";
-import { repeat } from "../repeat.ts";
-import type { Services } from "../services.ts";
-import { dueTasks, leasedTasks } from "../store/tasks.ts";
-import { listWorkers } from "../store/workers.ts";
+import { type Delay, Refusal } from "@shonin/core/task/commands";
+import { type Repeating, repeat } from "../repeat.ts";
+import type { Runtime } from "../runtime.ts";
+import { applyCommand } from "../store/commands.ts";
+import { endLease, type JobRow, listJobs } from "../store/jobs.ts";
+import { ableTo, type KnownWorker, listWorkers } from "../store/workers.ts";
 
-export type LocalWorker = { id: string; isRunning(taskId: string, token: number): boolean };
+export type LocalWorker = { id: string; holds(lease: string): boolean };
 
-/** Makes the queue agree with the database: takes tasks from workers that are gone, and adds the jobs that are missing. */
-export function startReconciler(services: Services, local: LocalWorker | null): Repeating {
-  const { db, dispatcher, timing, log } = services;
+/** Takes jobs from workers that are gone or cannot run them, and has each task say why its job has not started. */
+export function startReconciler(runtime: Runtime, local: LocalWorker | null): Repeating {
+  const { db, dispatcher, timing, log } = runtime;
   // Counted in passes, not in time. After a sleep or an outage every heartbeat is old, and none is to blame.
   const passesToTrust = Math.ceil(timing.workerDeadMs / timing.reconcileMs);
   let passesInRow = 0;
 
-  /** A refusal means that the task moved on by itself between the read and the write. */
-  const send = (taskId: string, command: Command): Promise<unknown> =>
-    dispatcher.dispatch(taskId, command).catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-    });
-
   async function reconcile(): Promise<void> {
-    // Tasks first: a worker that they name has then had its first heartbeat.
-    const [leased, due] = await Promise.all([leasedTasks(db), dueTasks(db)]);
+    // Jobs first: a worker that they name has then had its first heartbeat.
+    const [leased, due] = await Promise.all([listJobs(db, "leased"), listJobs(db, "due")]);
     const known = leased.length + due.length > 0 ? await listWorkers(db, timing.workerDeadMs) : [];
-    const stateOf = (worker: string): string => known.find(({ id }) => id === worker)?.state ?? "stopped";
-    const isGone = (worker: string): boolean =>
-      stateOf(worker) === "stopped" ||
-      (stateOf(worker) === "lost" && passesInRow >= passesToTrust && worker !== local?.id);
+    const isGone = (worker: string): boolean => {
+      const state = known.find(({ id }) => id === worker)?.state ?? "stopped";
+      return (
+        state === "stopped" || (state === "lost" && passesInRow >= passesToTrust && worker !== local?.id)
+      );
+    };
+    const mustLeave = (worker: string, repo: string): boolean => {
+      const { state, facts } = known.find(({ id }) => id === worker) ?? {};
+      const isOutdone = facts?.lacks?.includes(repo) === true && ableTo(known, repo).length > 0;
+      return isGone(worker) || state === "draining" || isOutdone;
+    };
+    const move = ({ taskId }: JobRow, from: string): Promise<void> =>
+      unlessRefused(dispatcher.dispatch(taskId, { type: "move", from }));
 
-    for (const { id, machine } of leased) {
-      if (!machine.lease) continue;
-      const { token, worker } = machine.lease;
-      if (worker === local?.id ? !local.isRunning(id, token) : isGone(worker))
-        await send(id, { type: "lose", token });
-      if (isGone(worker)) await send(id, { type: "move", from: worker });
+    for (const job of leased) {
+      const { id, taskId, kind, ticket, lease, worker, losses } = job;
+      if (lease === null || worker === null || (worker === local?.id ? local.holds(lease) : !isGone(worker)))
+        continue;
+      const lose = { type: "lose", job: { kind, ticket }, isAgain: losses > 0 } as const;
+      await unlessRefused(
+        dispatcher.dispatch(taskId, lose, (tx, after) => endLease(tx, { id, taskId, lease }, after, true)),
+      );
+      if (job.affinity === worker && isGone(worker)) await move(job, worker);
     }
-    for (const task of due) {
-      const { worker } = task.machine;
-      const mustMove =
-        worker !== null && nextStep(task) && (isGone(worker) || stateOf(worker) === "draining");
-      await (mustMove ? send(task.id, { type: "move", from: worker }) : dispatcher.enqueue(task));
+    for (const job of due) {
+      const { taskId, kind, ticket, affinity } = job;
+      if (affinity !== null && mustLeave(affinity, job.repo)) await move(job, affinity);
+      const cause = causeOfDelay(job, known);
+      if (cause)
+        await unlessRefused(
+          applyCommand(db, taskId, { type: "explain_delay", job: { kind, ticket }, for: cause }),
+        );
     }
     await dispatcher.advanceChains();
     passesInRow += 1;
   }
 
+  /** Null if the task says enough already. */
+  function causeOfDelay({ delay, queuedAt }: JobRow, known: KnownWorker[]): Delay["for"] | null {
+    const hasWorker = known.some(({ id, state }) => state === "working" || id === local?.id);
+    if (!hasWorker) return delay === null || delay === "worker" ? null : "worker";
+    const isLate = delay === "unexplained" && Date.now() - queuedAt.getTime() > timing.reconcileMs;
+    return isLate || delay === "worker" ? "turn" : null;
+  }
+
   return repeat(timing.reconcileMs, reconcile, (err) => {
     passesInRow = 0;
-    log.warn({ err }, "The queue could not be reconciled");
+    log.warn({ err }, "The jobs could not be reconciled");
+  });
+}
+
+/** A refusal means that the task moved on by itself between the read and the write. */
+async function unlessRefused(command: Promise<unknown>): Promise<void> {
+  await command.catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
   });
 }

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import { createRedisBackend } from "bullmq";
 import { Redis } from "ioredis";
 import { addressOf, connectionError } from "../database/address.ts";
@@ -29,7 +30,11 @@ export async function openRedisBackend(url: string, onError: (error: Error) => v
 }
 
 async function connect(url: string): Promise<Redis> {
+  const { protocol, hostname } = new URL(url);
+  // A managed Redis finds its certificate and its customer by this name. TLS allows no address there.
+  const isNamed = protocol === "rediss:" && isIP(hostname.replace(/^\[|\]$/g, "")) === 0;
   const client = new Redis(url, {
+    ...(isNamed && { tls: { servername: hostname } }),
     // Workers need their commands to wait out an outage.
     maxRetriesPerRequest: null,
     retryStrategy: (attempts) => Math.min(attempts * 100, 1000),

@@ -2,7 +2,7 @@ import type { RateWindow } from "@shonin/core/api/accounts";
 import { wellFormed } from "@shonin/core/text/clean";
 import { and, count, eq, gt, isNotNull, lte, sql } from "drizzle-orm";
 import type { Db } from "../database/database.ts";
-import { accountUsage, tasks } from "./schema.ts";
+import { accountUsage, jobs } from "./schema.ts";
 
 export type Usage = { key: string; running: number; limitedUntil: string | null; windows: RateWindow[] };
 
@@ -11,10 +11,10 @@ export async function listUsage(db: Db): Promise<Usage[]> {
   const [seen, busy] = await Promise.all([
     db.select().from(accountUsage),
     db
-      .select({ key: tasks.payer, steps: count() })
-      .from(tasks)
-      .where(isNotNull(tasks.leaseToken))
-      .groupBy(tasks.payer),
+      .select({ key: jobs.payer, steps: count() })
+      .from(jobs)
+      .where(isNotNull(jobs.lease))
+      .groupBy(jobs.payer),
   ]);
   const keys = new Set([...seen, ...busy].flatMap(({ key }) => key ?? []));
   return [...keys].map((key) => {

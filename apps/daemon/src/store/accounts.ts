@@ -4,6 +4,7 @@ import { wellFormed } from "@shonin/core/text/clean";
 import { and, asc, eq, isNull, notInArray, or, sql } from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
 import { Ambiguous, NotFound } from "./errors.ts";
+import { pickByPrefix } from "./ids.ts";
 import { accounts, projects, tasks } from "./schema.ts";
 
 export type StoredAccount = typeof accounts.$inferSelect;
@@ -12,7 +13,7 @@ const isPresent = isNull(accounts.removedAt);
 
 export async function insertAccount(
   db: Db,
-  account: Omit<StoredAccount, "createdAt" | "removedAt">,
+  account: Omit<typeof accounts.$inferInsert, "createdAt" | "removedAt">,
 ): Promise<void> {
   await db.insert(accounts).values(wellFormed(account));
 }
@@ -29,7 +30,7 @@ export async function findAccount(db: Db, idOrLabel: string): Promise<StoredAcco
     .orderBy(asc(accounts.createdAt));
   const byId = found.find(({ id }) => id === idOrLabel);
   if (byId) return byId;
-  const [account, other] = found;
+  const [account = pickByPrefix(await listAccounts(db), idOrLabel), other] = found;
   if (!account) throw new NotFound(`There is no account "${idOrLabel}". \`shonin account list\` shows them.`);
   if (!other) return account;
   const names = found.map(nameAccount).join(" and ");

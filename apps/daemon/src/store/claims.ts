@@ -1,80 +1,161 @@
 import { type Claim, Refusal } from "@shonin/core/task/commands";
+import { isStep } from "@shonin/core/task/jobs";
 import type { TaskRecord } from "@shonin/core/task/record";
-import { agentSteps } from "@shonin/core/task/states";
-import { and, asc, count, eq, gte, isNotNull, isNull, lte, notInArray, or, sql } from "drizzle-orm";
+import type { JobKind } from "@shonin/core/task/states";
+import {
+  and,
+  asc,
+  count,
+  desc,
+  eq,
+  getTableColumns,
+  gte,
+  inArray,
+  isNotNull,
+  isNull,
+  not,
+  notInArray,
+  or,
+  sql,
+} from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
 import { applyCommand } from "./commands.ts";
-import { accounts, projects, tasks } from "./schema.ts";
+import { inputKeyOf, isDue, isStepJob, type Job } from "./jobs.ts";
+import { readRecord, storedFields } from "./records.ts";
+import { accounts, jobs, projects, results, tasks } from "./schema.ts";
+
+/** What a worker cannot take just now. A job whose result is shared needs nothing, so only `ids` and `repos` bar it. */
+export type Barred = {
+  ids: string[];
+  repos: string[];
+  kinds: JobKind[];
+  /** These kinds, in these repositories, once their tasks say what they wait for. */
+  slots: { kinds: JobKind[]; repos: string[] };
+  /** Not barred, but taken after all others. */
+  lastKinds: JobKind[];
+};
+
+const isRunning = isNotNull(jobs.lease);
 
 /**
- * The task whose step `worker` should take next. Projects take turns: first the one with the fewest steps
- * running, then the one that was served longest ago. Within a project, the longest wait wins.
+ * The job that `worker` should take next. Projects take turns: first the one with the fewest steps running, then
+ * the one that was served longest ago. Within a project, the longest wait wins.
  */
-export async function pickTask(db: Db, worker: string, except: string[]): Promise<TaskRecord | undefined> {
+export async function pickJob(
+  db: Db,
+  worker: string,
+  barred: Barred,
+): Promise<{ job: Job; task: TaskRecord } | null> {
   const busy = db
-    .select({ project: tasks.project, steps: sql<number>`count(*)`.as("steps") })
-    .from(tasks)
-    .where(isNotNull(tasks.leaseToken))
-    .groupBy(tasks.project)
+    .select({ project: jobs.project, steps: sql<number>`count(*)`.as("steps") })
+    .from(jobs)
+    .where(and(isRunning, isStepJob))
+    .groupBy(jobs.project)
     .as("busy");
   const fullAccounts = db
     .select({ id: accounts.id })
-    .from(tasks)
-    .innerJoin(accounts, eq(accounts.id, tasks.payer))
-    .where(isNotNull(tasks.leaseToken))
+    .from(jobs)
+    .innerJoin(accounts, eq(accounts.id, jobs.payer))
+    .where(isRunning)
     .groupBy(accounts.id)
     .having(gte(count(), accounts.concurrency));
+  const keysInWork = db
+    .select({ key: jobs.inputKey })
+    .from(jobs)
+    .where(and(isRunning, isNotNull(jobs.inputKey)));
   const running = sql`coalesce(${busy.steps}, 0)`;
-  const [row] = await db
-    .select({ record: tasks.record })
-    .from(tasks)
-    .innerJoin(projects, eq(projects.id, tasks.project))
-    .leftJoin(busy, eq(busy.project, tasks.project))
+  const isShared = sql`coalesce(${results.sharedUntil} >= ${jobs.queuedAt}, false)`;
+  const lacksSlot = sql`(${inArray(jobs.kind, barred.slots.kinds)} and ${inArray(projects.repo, barred.slots.repos)}
+    and coalesce(${jobs.delay}, 'test_slot') in ('test_slot', 'baseline'))`;
+
+  const [job] = await db
+    .select({ ...getTableColumns(jobs), repo: projects.repo, isShared: isShared.mapWith(Boolean) })
+    .from(jobs)
+    .innerJoin(projects, eq(projects.id, jobs.project))
+    .leftJoin(busy, eq(busy.project, jobs.project))
+    .leftJoin(results, eq(results.inputKey, jobs.inputKey))
     .where(
       and(
-        isNotNull(tasks.queuedAt),
-        or(isNull(tasks.notBefore), lte(tasks.notBefore, new Date())),
-        or(isNull(tasks.worker), eq(tasks.worker, worker)),
-        notInArray(tasks.id, except),
-        or(isNull(tasks.payer), notInArray(tasks.payer, fullAccounts)),
-        sql`coalesce(${running} < (${projects.settings} ->> 'concurrency')::bigint, true)`,
+        isDue(),
+        or(isNull(jobs.affinity), eq(jobs.affinity, worker)),
+        notInArray(jobs.id, barred.ids),
+        notInArray(projects.repo, barred.repos),
+        or(isShared, and(notInArray(jobs.kind, barred.kinds), not(lacksSlot))),
+        or(isShared, isNull(jobs.inputKey), notInArray(jobs.inputKey, keysInWork)),
+        or(isNull(jobs.payer), notInArray(jobs.payer, fullAccounts)),
+        or(
+          not(isStepJob),
+          sql`coalesce(${running} < (${projects.settings} ->> 'concurrency')::bigint, true)`,
+        ),
       ),
     )
-    .orderBy(running, sql`${projects.servedAt} nulls first`, asc(tasks.queuedAt))
+    .orderBy(
+      inArray(jobs.kind, barred.lastKinds),
+      running,
+      sql`${projects.servedAt} nulls first`,
+      asc(jobs.queuedAt),
+      desc(isStepJob),
+    )
     .limit(1);
-  return row?.record;
+  const [row] = job ? await db.select(storedFields).from(tasks).where(eq(tasks.id, job.taskId)) : [];
+  return job && row ? { job, task: (await readRecord(db, row)).task } : null;
 }
 
-/** Refused if another worker was quicker, or has filled the project's or the account's limit. */
-export function claimStep(db: Db, taskId: string, claim: Claim): Promise<TaskRecord> {
-  return applyCommand(db, taskId, claim, async (tx, task) => {
-    await takeProjectTurn(tx, task);
-    await takeAccountPlace(tx, task);
+/**
+ * Gives the job with its lease, or without one if the claim parked the task or made it wait. Refused if another
+ * worker was quicker, or has filled the project's or the account's limit.
+ */
+export async function claimJob(
+  db: Db,
+  job: Job,
+  { lease, ...claim }: Pick<Claim, "worker" | "limitedUntil"> & { lease: string },
+): Promise<{ job: Job; task: TaskRecord }> {
+  const { kind, ticket } = job;
+  let claimed = job;
+  const command = { type: "claim", job: { kind, ticket }, ...claim } as const;
+  const task = await applyCommand(db, job.taskId, command, async (tx, after) => {
+    const isStarted = !isStep(kind) || after.machine.isRunning;
+    // The project's variables may have changed since the job was asked for.
+    const inputKey = await inputKeyOf(tx, after, job);
+    if (isStarted) await takeProjectTurn(tx, { ...job, inputKey });
+    if (isStarted) await takeAccountPlace(tx, job);
+    const [row] = await tx
+      .update(jobs)
+      .set({ inputKey, ...(isStarted && { lease, worker: claim.worker }) })
+      .where(and(eq(jobs.id, job.id), isNull(jobs.lease)))
+      .returning();
+    if (!row) throw new Refusal(`Another worker has job ${job.id}.`);
+    claimed = { ...job, ...row };
   });
+  return { job: claimed, task };
 }
 
 /** The project's row stays locked until the claim commits, so two workers cannot both take its last place. */
-async function takeProjectTurn(tx: Tx, { project }: TaskRecord): Promise<void> {
+async function takeProjectTurn(tx: Tx, { project, kind, inputKey, isShared }: Job): Promise<void> {
   const [row] = await tx
     .update(projects)
     .set({ servedAt: sql`clock_timestamp()` })
     .where(eq(projects.id, project))
     .returning({ settings: projects.settings });
-  const limit = row?.settings.concurrency;
-  if (!limit) return;
-  const running = await tx.$count(tasks, and(eq(tasks.project, project), isNotNull(tasks.leaseToken)));
-  if (running >= limit) throw new Refusal(`Project ${project} is running its ${limit} steps.`);
+  if (
+    inputKey !== null &&
+    !isShared &&
+    (await tx.$count(jobs, and(isRunning, eq(jobs.inputKey, inputKey)))) > 0
+  )
+    throw new Refusal("A job with the same inputs is running.");
+  const limit = isStep(kind) && row?.settings.concurrency;
+  if (limit && (await tx.$count(jobs, and(isRunning, isStepJob, eq(jobs.project, project)))) >= limit)
+    throw new Refusal(`Project ${project} is running its ${limit} steps.`);
 }
 
 /** Locked as the project's row is, and always after it. */
-async function takeAccountPlace(tx: Tx, { settings: { account }, machine }: TaskRecord): Promise<void> {
-  if (!account || !agentSteps.includes(machine.step)) return;
+async function takeAccountPlace(tx: Tx, { payer }: Job): Promise<void> {
+  if (payer === null) return;
   const [row] = await tx
     .select({ limit: accounts.concurrency })
     .from(accounts)
-    .where(eq(accounts.id, account))
+    .where(eq(accounts.id, payer))
     .for("no key update");
-  const running = await tx.$count(tasks, and(eq(tasks.payer, account), isNotNull(tasks.leaseToken)));
-  if (row && running >= row.limit)
-    throw new Refusal(`Account ${account} is running its ${row.limit} agents.`);
+  if (row && (await tx.$count(jobs, and(isRunning, eq(jobs.payer, payer)))) >= row.limit)
+    throw new Refusal(`Account ${payer} is running its ${row.limit} agents.`);
 }

@@ -1,21 +1,21 @@
-import { accountKey } from "@shonin/core/accounts/key";
 import type { Change, LifecycleEvent } from "@shonin/core/api/events";
+import { hideValues, withoutHidden } from "@shonin/core/secrets/hidden";
 import { begin, type Created } from "@shonin/core/task/begin";
-import { awaitsTask } from "@shonin/core/task/chain";
-import { nextChecks } from "@shonin/core/task/checks";
-import type { Command } from "@shonin/core/task/commands";
+import { type Command, Refusal } from "@shonin/core/task/commands";
 import { decide } from "@shonin/core/task/decide";
 import { evolve } from "@shonin/core/task/evolve";
-import { nextStep } from "@shonin/core/task/next-step";
+import { wantedJobs } from "@shonin/core/task/jobs";
 import type { TaskRecord } from "@shonin/core/task/record";
-import { agentSteps } from "@shonin/core/task/states";
+import { recordVersion } from "@shonin/core/task/version";
 import { wellFormed } from "@shonin/core/text/clean";
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
 import { newId } from "./ids.ts";
+import { writeJobs } from "./jobs.ts";
 import { appendLifecycle } from "./log.ts";
 import { fillOutbox } from "./outbox.ts";
+import { columnsOf, queryColumnsOf, readRecord, storedFields } from "./records.ts";
 import { tasks } from "./schema.ts";
 import { recordSpend } from "./spend.ts";
 
@@ -41,40 +41,56 @@ export function insertTask(
         environment: wellFormed(environment),
         idempotencyKey: idempotency?.key,
         requestHash: idempotency?.requestHash,
+        lastSeq: task.seq,
         ...columnsOf(task),
       })
       .onConflictDoNothing({ target: tasks.idempotencyKey })
       .returning({ id: tasks.id });
     if (inserted.length === 0) return null;
+    await writeJobs(tx, task, []);
     await appendLifecycle(tx, task.id, [{ ...event, state: task.state }]);
     return task;
   });
 }
 
-/** The one writer of a task's state: it locks the row, decides, appends the events and commits. */
-export function applyCommand(
-  db: Db,
-  taskId: string,
-  command: Command,
-  precondition?: (tx: Tx, task: TaskRecord) => Promise<void>,
-): Promise<TaskRecord> {
-  return db.transaction(async (tx) => {
-    const [row] = await tx
-      .select({ record: tasks.record, lastSeq: tasks.lastSeq })
-      .from(tasks)
-      .where(eq(tasks.id, taskId))
-      .for("no key update");
-    if (!row) throw new NotFound(`There is no task ${taskId}.`);
+/** Runs under the task's lock, with the task as the command would leave it. It refuses the command by throwing. */
+export type Fence = (tx: Tx, after: TaskRecord) => Promise<void>;
 
-    const { task, events } = fold(row.record, row.lastSeq, decide(row.record, wellFormed(command)));
+/** The one writer of a task's state: it locks the row, decides, appends the events, writes the jobs and commits. */
+export function applyCommand(db: Db, taskId: string, command: Command, fence?: Fence): Promise<TaskRecord> {
+  return db.transaction(async (tx) => {
+    const [row] = await tx.select(storedFields).from(tasks).where(eq(tasks.id, taskId)).for("no key update");
+    if (!row) throw new NotFound(`There is no task ${taskId}.`);
+    const { task: before, problem } = await readRecord(tx, row);
+    if (problem && command.type !== "cancel") throw new Refusal(problem);
+
+    const { shown, variables } = takeVariables(wellFormed(command));
+    const { task, events } = fold(before, row.lastSeq, decide(before, shown));
+    await fence?.(tx, task);
     if (events.length === 0) return task;
-    await precondition?.(tx, row.record);
-    await tx.update(tasks).set(columnsOf(task)).where(eq(tasks.id, taskId));
-    await recordSpend(tx, row.record, task, events);
+    await tx
+      .update(tasks)
+      .set({
+        ...(problem ? queryColumnsOf(task) : columnsOf(task)),
+        lastSeq: row.lastSeq + events.length,
+        ...(variables && {
+          environment: sql`${tasks.environment} || ${JSON.stringify(variables)}::text::jsonb`,
+        }),
+      })
+      .where(eq(tasks.id, taskId));
+    await writeJobs(tx, task, row.recordVersion === recordVersion ? wantedJobs(before) : null);
+    await recordSpend(tx, before, task, events);
     await fillOutbox(tx, task, events);
     await appendLifecycle(tx, taskId, events);
     return task;
   });
+}
+
+/** Events are served to every reader, so they get only the names of a decision's variables. */
+function takeVariables(command: Command): { shown: Command; variables?: Record<string, string> } {
+  if (!("settings" in command) || !command.settings?.env) return { shown: command };
+  const variables = withoutHidden(command.settings.env);
+  return { shown: { ...command, settings: { ...command.settings, env: hideValues(variables) } }, variables };
 }
 
 function fold(
@@ -90,35 +106,4 @@ function fold(
     return { ...event, state: task.state };
   });
   return { task, events };
-}
-
-function columnsOf(
-  task: TaskRecord,
-): Pick<
-  typeof tasks.$inferInsert,
-  | "record"
-  | "state"
-  | "leaseToken"
-  | "worker"
-  | "payer"
-  | "waitsFor"
-  | "queuedAt"
-  | "notBefore"
-  | "dueAt"
-  | "lastSeq"
-> {
-  const next = nextStep(task);
-  const due = nextChecks(task).length > 0 ? task.updatedAt : next && (next.notBefore ?? task.updatedAt);
-  return {
-    record: task,
-    state: task.state,
-    leaseToken: task.machine.lease?.token ?? null,
-    worker: task.machine.worker,
-    payer: agentSteps.includes(task.machine.step) ? accountKey(task.settings) : null,
-    waitsFor: awaitsTask(task) ? task.after : null,
-    queuedAt: next && new Date(task.updatedAt),
-    notBefore: next?.notBefore ? new Date(next.notBefore) : null,
-    dueAt: due === null ? null : new Date(due),
-    lastSeq: task.seq,
-  };
 }

@@ -4,20 +4,26 @@ import { openDatabase } from "../database/database.ts";
 import { temporaryFolder } from "../database/testing/open.ts";
 import { toLine } from "./event-line.ts";
 import { appendOutput, readTaskLog } from "./log.ts";
-import { events, projects, tasks } from "./schema.ts";
+import { events, jobs, projects, tasks } from "./schema.ts";
+
+const held = { id: "j", taskId: "t", lease: "l" };
 
 async function withLeasedTask() {
   const { db, close } = await openDatabase({ folder: await temporaryFolder() });
   onTestFinished(close);
   await db.insert(projects).values({ id: "p", name: "p", repo: "/p", settings: {} });
-  const leased = { state: "implementing", leaseToken: 1, lastSeq: 0 };
-  await db.insert(tasks).values({ id: "t", project: "p", record: {}, environment: {}, ...leased });
+  await db
+    .insert(tasks)
+    .values({ id: "t", project: "p", record: {}, environment: {}, state: "implementing", lastSeq: 0 });
+  await db
+    .insert(jobs)
+    .values({ ...held, project: "p", kind: "implement", ticket: 1, commit: "c", queuedAt: new Date() });
   return db;
 }
 
 test("a batch of output that is tried again is stored once, whether or not its first try landed", async () => {
   const db = await withLeasedTask();
-  const say = (to, text, tried) => appendOutput(to, "t", 1, [toLine({ type: "agent_text", text })], tried);
+  const say = (to, text, tried) => appendOutput(to, held, [toLine({ type: "agent_text", text })], tried);
 
   const landed = {};
   await say(db, "one", landed);
@@ -39,8 +45,8 @@ test("a log is read in stretches, across a gap that is longer than one", async (
     type: "agent_text",
     text: `a\n${index + 1}`,
   }));
-  await expect(appendOutput(db, "t", 2, outputs.map(toLine))).rejects.toThrow("no longer holds");
-  await appendOutput(db, "t", 1, outputs.map(toLine));
+  await expect(appendOutput(db, { ...held, lease: "old" }, outputs.map(toLine))).rejects.toThrow("moved on");
+  await appendOutput(db, held, outputs.map(toLine));
   await db.delete(events).where(between(events.seq, 3, 600));
 
   const read = [];

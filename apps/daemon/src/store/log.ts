@@ -1,12 +1,15 @@
 import type { LifecycleEvent, PrunedFrame } from "@shonin/core/api/events";
-import { Refusal } from "@shonin/core/task/commands";
+import { StaleJob } from "@shonin/core/task/commands";
+import { envelopeSchema, readEvent } from "@shonin/core/task/read-event";
 import type { State } from "@shonin/core/task/states";
-import { and, asc, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
+import { parseJson } from "@shonin/core/text/json";
+import { and, asc, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
 import { toLine } from "./event-line.ts";
-import { announcement } from "./news.ts";
-import { counters, events, tasks } from "./schema.ts";
+import { isHeld, type Lease } from "./jobs.ts";
+import { announcement } from "./notifications.ts";
+import { counters, events, jobs, tasks } from "./schema.ts";
 
 /** An event as it is sent: its id in the stream, and its JSON on one line. */
 export type StoredEvent = { id: number; json: string };
@@ -18,6 +21,7 @@ export const eventsPerRead = 250;
 
 /** One statement, because every task's commits wait in turn for the counter's row. */
 export async function appendLifecycle(tx: Tx, taskId: string, added: LifecycleEvent[]): Promise<void> {
+  const isForStep = added.some(({ type }) => type === "message_sent" || type === "pause_requested");
   await tx.execute(sql`
     with counted as (
       insert into ${counters} as counter (name, value) values ('lifecycle', ${added.length})
@@ -28,41 +32,38 @@ export async function appendLifecycle(tx: Tx, taskId: string, added: LifecycleEv
       select ${taskId}, ${added[0]?.seq}::int + number - 1, before + number, line
       from counted, ${numbered(added.map(toLine))}
     )
-    select ${announcement({ taskId, kind: "lifecycle" })}`);
+    select ${announcement({ taskId, kind: "lifecycle", isForStep })}`);
 }
 
 /** Where an earlier try put a batch's first event. */
 export type Tried = { first?: StoredEvent };
 
 /**
- * Each line is an output's JSON, still without its `seq` and `taskId`. Refused unless `token` holds the task's
- * lease. A commit can land and its answer be lost, so all tries of one batch share `tried`, and store it once.
+ * Each line is an output's JSON, still without its `seq` and `taskId`. Refused unless the job is wanted and
+ * its lease is held. A commit can land and its answer be lost, so all tries of one batch share `tried`, and store it once.
  */
-export function appendOutput(
-  db: Db,
-  taskId: string,
-  token: number,
-  lines: string[],
-  tried: Tried = {},
-): Promise<void> {
+export function appendOutput(db: Db, held: Lease, lines: string[], tried: Tried = {}): Promise<void> {
+  const { taskId } = held;
   return db.transaction(async (tx) => {
+    // Whatever ends a lease holds this lock, and so does an earlier try for as long as it may still commit.
+    await tx.select({ id: tasks.id }).from(tasks).where(eq(tasks.id, taskId)).for("no key update");
     if (tried.first && (await hasLanded(tx, taskId, tried.first))) return;
     const owner = `"taskId":${JSON.stringify(taskId)},`;
     // Each line lacks its start, which holds the seq that only the database knows.
     const rests = lines.map((line) => owner + line.slice(1));
-    const held = tx.$with("held", { before: sql<number>`before`.as("before") }).as(sql`
+    const counted = tx.$with("counted", { before: sql<number>`before`.as("before") }).as(sql`
       update ${tasks} set last_seq = last_seq + ${rests.length}
-      where id = ${taskId} and lease_token = ${token}
+      where id = ${taskId} and exists (select from ${jobs} where ${isHeld(held)} and not is_called_off)
       returning last_seq - ${rests.length} as before`);
     const stored = tx.$with("stored", {}).as(sql`
       insert into ${events} (task_id, seq, json)
       select ${taskId}, before + number, '{"seq":' || before + number || ',' || line
-      from held, ${numbered(rests)}`);
+      from counted, ${numbered(rests)}`);
     const [row] = await tx
-      .with(held, stored)
-      .select({ before: held.before, news: announcement({ taskId, kind: "output" }) })
-      .from(held);
-    if (!row) throw new Refusal(`That step no longer holds task ${taskId}.`);
+      .with(counted, stored)
+      .select({ before: counted.before, announced: announcement({ taskId, kind: "output" }) })
+      .from(counted);
+    if (!row) throw new StaleJob(`Task ${taskId} has moved on from that job.`);
     tried.first = { id: row.before + 1, json: `{"seq":${row.before + 1},${rests[0]}` };
   });
 }
@@ -73,8 +74,6 @@ function numbered(lines: string[]): SQL {
 }
 
 async function hasLanded(tx: Tx, taskId: string, { id, json }: StoredEvent): Promise<boolean> {
-  // The earlier try holds this lock for as long as it may still commit.
-  await tx.select({ id: tasks.id }).from(tasks).where(eq(tasks.id, taskId)).for("no key update");
   return (
     (await tx.$count(events, and(eq(events.taskId, taskId), eq(events.seq, id), eq(events.json, json)))) > 0
   );
@@ -110,14 +109,33 @@ function markGaps(stored: StoredEvent[], after: number): StoredEvent[] {
   });
 }
 
-/** One task's lifecycle events, which retention never removes. */
+/** Those of a task's lifecycle events that this version can read, in today's shape. */
 export async function readHistory(db: Db, taskId: string): Promise<LifecycleEvent[]> {
+  return (await readHistories(db, [taskId]))[0] ?? [];
+}
+
+export async function readHistories(db: Db, taskIds: string[]): Promise<LifecycleEvent[][]> {
   const rows = await db
-    .select({ json: events.json })
+    .select({ taskId: events.taskId, json: events.json })
+    .from(events)
+    .where(and(inArray(events.taskId, taskIds), isNotNull(events.position)))
+    .orderBy(asc(events.seq));
+  const histories = new Map(taskIds.map((id): [string, LifecycleEvent[]] => [id, []]));
+  for (const { taskId, json } of rows) {
+    const envelope = envelopeSchema.safeParse(parseJson(json)).data;
+    const event = envelope && readEvent(envelope);
+    if (typeof event === "object") histories.get(taskId)?.push(event);
+  }
+  return [...histories.values()];
+}
+
+/** As they were stored. Retention never removes them. */
+export function readLifecycleLines(db: Db, taskId: string): Promise<{ seq: number; json: string }[]> {
+  return db
+    .select({ seq: events.seq, json: events.json })
     .from(events)
     .where(and(eq(events.taskId, taskId), isNotNull(events.position)))
     .orderBy(asc(events.seq));
-  return rows.map(({ json }) => JSON.parse(json));
 }
 
 /** All tasks' lifecycle events. In these, `seq` is the place in this stream, and `taskSeq` that in the task's. */

@@ -71,6 +71,13 @@ export async function settleMessage(db: Db, { id, tries }: Claimed, retryMs?: nu
       .where(isOurs);
 }
 
+export async function postponeMessages(db: Db, webhook: string, ms: number): Promise<void> {
+  await db
+    .update(outbox)
+    .set({ dueAt: after(ms) })
+    .where(and(eq(outbox.webhook, webhook), lt(outbox.dueAt, after(ms))));
+}
+
 /** Gives how many were dropped. */
 export async function dropOldMessages(db: Db, webhook: string, ageMs: number): Promise<number> {
   const isOld = and(eq(outbox.webhook, webhook), lt(outbox.createdAt, after(-ageMs)));

@@ -1,14 +1,18 @@
 import type { AccountAgent } from "@shonin/core/accounts/agents";
 import type { RateWindow } from "@shonin/core/api/accounts";
+import type { AttachedFile } from "@shonin/core/api/collaboration";
 import type { Delivery, Webhook } from "@shonin/core/api/webhooks";
 import type { Role } from "@shonin/core/people/roles";
 import type { ProjectSettings } from "@shonin/core/project/settings";
+import type { Tally } from "@shonin/core/stats/tally";
+import type { WantedJob } from "@shonin/core/task/jobs";
 import type { TaskRecord } from "@shonin/core/task/record";
-import type { State } from "@shonin/core/task/states";
+import type { JobKind, State } from "@shonin/core/task/states";
 import type { Message } from "@shonin/core/webhook/message";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import {
   bigint,
+  boolean,
   customType,
   doublePrecision,
   index,
@@ -20,7 +24,7 @@ import {
   timestamp,
   uniqueIndex,
 } from "drizzle-orm/pg-core";
-import type { StoredBaseline } from "./baselines.ts";
+import type { SharedResult } from "./results.ts";
 import type { WorkerFacts } from "./workers.ts";
 
 // BullMQ's tables share the database, and one of them is called `event`.
@@ -34,10 +38,15 @@ export const projects = shonin.table("projects", {
   name: text("name").notNull(),
   repo: text("repo").notNull(),
   settings: jsonb("settings").$type<ProjectSettings>().notNull(),
+  /** The name of its mirror's folder, which outlives a move of `repo`. Null: as `mirrorNameOf` derives it. */
+  mirror: text("mirror"),
   /** When one of its steps last started, so that projects take turns. */
   servedAt: moment("served_at"),
   createdAt: moment("created_at").notNull().defaultNow(),
 });
+
+/** Written once, because a query uses a partial index only if it has the same condition. */
+export const isNotMerged: SQL = sql`state = 'done' and record -> 'merge' ->> 'status' = 'refused'`;
 
 export const tasks = shonin.table(
   "tasks",
@@ -48,24 +57,16 @@ export const tasks = shonin.table(
     project: text("project")
       .notNull()
       .references(() => projects.id),
-    /** The fold of the task's lifecycle events. The columns down to `dueAt` are copies, for queries. */
+    recordVersion: integer("record_version").notNull().default(1),
+    /** The fold of its lifecycle events: use `readRecord`. `state` and `waitsFor` are copies, for queries. */
     record: jsonb("record").$type<TaskRecord>().notNull(),
     state: text("state").$type<State>().notNull(),
-    leaseToken: integer("lease_token"),
-    worker: text("worker"),
     /** The task whose end it waits for. */
     waitsFor: text("waits_for"),
-    /** The key of its account, while its step is one that runs the agent. */
-    payer: text("payer"),
-    /** Since when a step has waited for a worker. */
-    queuedAt: moment("queued_at"),
-    notBefore: moment("not_before"),
-    /** When the next step or check may start, or null if none is to be queued. */
-    dueAt: moment("due_at"),
     lastSeq: integer("last_seq").notNull(),
     /** `lastSeq` when retention last removed its output. */
     prunedSeq: integer("pruned_seq").notNull().default(0),
-    /** The project's secret variables and the submitter's toolchain. No event or answer holds them. */
+    /** The variables that the task was given, and the submitter's toolchain. No event or answer holds them. */
     environment: jsonb("environment").$type<Record<string, string>>().notNull(),
     idempotencyKey: text("idempotency_key").unique(),
     requestHash: text("request_hash"),
@@ -74,10 +75,41 @@ export const tasks = shonin.table(
     uniqueIndex("tasks_by_number").on(table.number),
     index("tasks_by_state").on(table.state, table.number),
     index("tasks_by_project").on(table.project, table.number),
-    index("tasks_due").on(table.dueAt).where(sql`due_at is not null`),
-    index("tasks_queued").on(table.queuedAt).where(sql`queued_at is not null`),
+    index("tasks_by_version").on(table.recordVersion),
+    index("tasks_not_merged").on(table.number).where(isNotMerged),
     index("tasks_chained").on(table.waitsFor).where(sql`waits_for is not null`),
-    index("tasks_leased").on(table.id).where(sql`lease_token is not null`),
+  ],
+);
+
+/** A row for each job that a task wants, written with the task. One that is called off stays until it has stopped. */
+export const jobs = shonin.table(
+  "jobs",
+  {
+    id: text("id").primaryKey(),
+    taskId: text("task_id")
+      .notNull()
+      .references(() => tasks.id),
+    project: text("project").notNull(),
+    kind: text("kind").$type<JobKind>().notNull(),
+    ticket: integer("ticket").notNull(),
+    commit: text("commit").notNull(),
+    inputKey: text("input_key"),
+    /** The key of its account, if it runs the agent. */
+    payer: text("payer"),
+    affinity: text("affinity"),
+    delay: text("delay").$type<WantedJob["delay"]>(),
+    notBefore: moment("not_before"),
+    queuedAt: moment("queued_at").notNull(),
+    isCalledOff: boolean("is_called_off").notNull().default(false),
+    /** New with each claim. Every write of the job carries it, so that a worker which has lost it changes nothing. */
+    lease: text("lease"),
+    worker: text("worker"),
+    /** How often its worker has died with it. */
+    losses: integer("losses").notNull().default(0),
+  },
+  (table) => [
+    index("jobs_by_task").on(table.taskId),
+    index("jobs_leased").on(table.worker).where(sql`lease is not null`),
   ],
 );
 
@@ -117,7 +149,37 @@ export const snapshots = shonin.table(
     bytes: bytes("bytes").notNull(),
     savedAt: moment("saved_at").notNull().defaultNow(),
   },
-  (table) => [primaryKey({ columns: [table.taskId, table.commit, table.part] })],
+  (table) => [
+    primaryKey({ columns: [table.taskId, table.commit, table.part] }),
+    index("snapshots_by_commit").on(table.commit),
+  ],
+);
+
+/** The recent commits under tasks' bases, which the repository may rewrite and forget. Each is stored once. */
+export const historyCommits = shonin.table(
+  "history_commits",
+  {
+    project: text("project")
+      .notNull()
+      .references(() => projects.id, { onDelete: "cascade" }),
+    commit: text("commit").notNull(),
+    /** Null if the commit cannot be kept. */
+    bundle: text("bundle"),
+  },
+  (table) => [primaryKey({ columns: [table.project, table.commit] })],
+);
+
+export const historyBundles = shonin.table(
+  "history_bundles",
+  {
+    project: text("project")
+      .notNull()
+      .references(() => projects.id, { onDelete: "cascade" }),
+    bundle: text("bundle").notNull(),
+    part: integer("part").notNull(),
+    bytes: bytes("bytes").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.project, table.bundle, table.part] })],
 );
 
 /** The pictures of a task's previews. */
@@ -133,14 +195,42 @@ export const artifacts = shonin.table(
   (table) => [primaryKey({ columns: [table.taskId, table.id] })],
 );
 
-/** The tests on a base commit, shared by the tasks whose settings give the same key. */
-export const baselines = shonin.table("baselines", {
-  key: text("key").primaryKey(),
-  /** Who is running it now, if anyone. */
-  worker: text("worker"),
-  claimedAt: moment("claimed_at").notNull().defaultNow(),
-  result: jsonb("result").$type<StoredBaseline>(),
+/** Files that people upload. A task names those that it uses. */
+export const attachments = shonin.table("attachments", {
+  id: text("id").primaryKey(),
+  name: text("name").notNull(),
+  type: text("type").$type<AttachedFile["type"]>().notNull(),
+  content: bytes("content").notNull(),
+  isUsed: boolean("is_used").notNull().default(false),
+  createdAt: moment("created_at").notNull().defaultNow(),
 });
+
+/** What jobs with the same input key share: the tests on one commit, under one set of settings. */
+export const results = shonin.table("results", {
+  inputKey: text("input_key").primaryKey(),
+  value: jsonb("value").$type<SharedResult>().notNull(),
+  /** A job that is asked for later runs by itself. */
+  sharedUntil: moment("shared_until").notNull(),
+});
+
+/** Projects that were removed, so that every process can clear its own disk. */
+export const removals = shonin.table("removals", {
+  project: text("project").primaryKey(),
+  mirror: text("mirror").notNull(),
+  tasks: jsonb("tasks").$type<string[]>().notNull(),
+  removedAt: moment("removed_at").notNull().defaultNow(),
+});
+
+/** The sum of each day's lifecycle events. It is a cache: without its rows and its counter, it is counted again. */
+export const stats = shonin.table(
+  "stats",
+  {
+    project: text("project").notNull(),
+    day: text("day").notNull(),
+    tally: jsonb("tally").$type<Tally>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.project, table.day] })],
+);
 
 export const accounts = shonin.table("accounts", {
   id: text("id").primaryKey(),
@@ -151,6 +241,7 @@ export const accounts = shonin.table("accounts", {
   variables: jsonb("variables").$type<Record<string, string>>().notNull(),
   concurrency: integer("concurrency").notNull(),
   createdAt: moment("created_at").notNull().defaultNow(),
+  createdBy: text("created_by"),
   removedAt: moment("removed_at"),
 });
 
@@ -180,10 +271,14 @@ export const spend = shonin.table(
 export const tokens = shonin.table("tokens", {
   id: text("id").primaryKey(),
   name: text("name").notNull(),
+  email: text("email"),
+  fullName: text("full_name"),
   role: text("role").$type<Role>().notNull(),
   hash: text("hash").notNull().unique(),
   createdAt: moment("created_at").notNull().defaultNow(),
   createdBy: text("created_by"),
+  /** To the minute. */
+  lastUsedAt: moment("last_used_at"),
   expiresAt: moment("expires_at"),
   /** The row stays, or a restart would register $SHONIN_HOME/token anew. */
   revokedAt: moment("revoked_at"),

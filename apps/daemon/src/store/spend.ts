@@ -17,13 +17,14 @@ export async function recordSpend(
   const isCost = changes.some(({ type }) => type === "cost_reported");
   if (!isCost && !changes.some(({ type }) => type === "agent_started")) return;
   const added = isCost ? (after.costUsd ?? 0) - (before.costUsd ?? 0) : null;
-  const column = after.agent.billing === "subscription" ? "equivalentUsd" : "costUsd";
+  const payer = changes.find((change) => change.type === "cost_reported")?.payer;
+  const column = (payer ?? after.agent).billing === "subscription" ? "equivalentUsd" : "costUsd";
   await tx
     .insert(spend)
     .values({
       taskId: after.id,
       project: after.project,
-      account: accountKey(after.settings),
+      account: payer?.account ?? accountKey(after.settings),
       [column]: added,
     })
     .onConflictDoUpdate({

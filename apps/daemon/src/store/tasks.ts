@@ -1,13 +1,20 @@
 import type { Page } from "@shonin/core/api/responses";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { State } from "@shonin/core/task/states";
-import { and, between, desc, eq, inArray, isNotNull, lt, lte, or, type SQL } from "drizzle-orm";
+import { and, between, desc, eq, inArray, isNotNull, lt, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { Db } from "../database/database.ts";
 import { Ambiguous, NotFound } from "./errors.ts";
-import { tasks } from "./schema.ts";
+import { readRecord, readRecords, storedFields } from "./records.ts";
+import { isNotMerged, tasks } from "./schema.ts";
 
-export type TaskFilter = { states?: State[]; project?: string; before?: number; limit: number };
+export type TaskFilter = {
+  states?: State[];
+  project?: string;
+  merge?: "refused";
+  before?: number;
+  limit: number;
+};
 
 /** Finds a task by its id, or by any prefix that only it has. */
 export async function findTask(db: Db, prefix: string): Promise<TaskRecord> {
@@ -24,14 +31,15 @@ export async function findTask(db: Db, prefix: string): Promise<TaskRecord> {
 
 export async function listTasks(
   db: Db,
-  { states, project, before, limit }: TaskFilter,
+  { states, project, merge, before, limit }: TaskFilter,
 ): Promise<Page<TaskRecord>> {
   const rows = await db
-    .select({ record: tasks.record, number: tasks.number })
+    .select({ ...storedFields, number: tasks.number })
     .from(tasks)
     .where(
       and(
         states && inArray(tasks.state, states),
+        merge && isNotMerged,
         project === undefined ? undefined : eq(tasks.project, project),
         before === undefined ? undefined : lt(tasks.number, before),
       ),
@@ -40,7 +48,7 @@ export async function listTasks(
     .limit(limit + 1);
   const page = rows.slice(0, limit);
   return {
-    items: page.map((row) => row.record),
+    items: await readRecords(db, page),
     next: rows.length > limit ? String(page.at(-1)?.number) : null,
   };
 }
@@ -50,10 +58,10 @@ export async function findByIdempotencyKey(
   key: string,
 ): Promise<{ task: TaskRecord; requestHash: string | null } | undefined> {
   const [row] = await db
-    .select({ task: tasks.record, requestHash: tasks.requestHash })
+    .select({ ...storedFields, requestHash: tasks.requestHash })
     .from(tasks)
     .where(eq(tasks.idempotencyKey, key));
-  return row;
+  return row && { task: (await readRecord(db, row)).task, requestHash: row.requestHash };
 }
 
 export async function readEnvironment(db: Db, id: string): Promise<Record<string, string>> {
@@ -65,29 +73,19 @@ export function tasksById(db: Db, ids: string[]): Promise<TaskRecord[]> {
   return records(db, inArray(tasks.id, ids));
 }
 
-export function dueTasks(db: Db): Promise<TaskRecord[]> {
-  return records(db, lte(tasks.dueAt, new Date()));
-}
-
 /** The tasks that wait for one which has ended, each with that one. */
-export function unblockedTasks(db: Db): Promise<{ id: string; before: TaskRecord }[]> {
-  const before = alias(tasks, "before");
-  return db
-    .select({ id: tasks.id, before: before.record })
-    .from(tasks)
-    .innerJoin(before, eq(before.id, tasks.waitsFor))
-    .where(and(isNotNull(tasks.waitsFor), inArray(before.state, ["done", "cancelled"])));
-}
-
-export function leasedTasks(db: Db): Promise<TaskRecord[]> {
-  return records(db, isNotNull(tasks.leaseToken));
-}
-
-export function countBusyTasks(db: Db): Promise<number> {
-  return db.$count(tasks, or(isNotNull(tasks.leaseToken), lte(tasks.dueAt, new Date())));
+export async function unblockedTasks(db: Db): Promise<{ id: string; before: TaskRecord }[]> {
+  const waiting = alias(tasks, "waiting");
+  const rows = await db
+    .select({ id: waiting.id, before: storedFields })
+    .from(waiting)
+    .innerJoin(tasks, eq(tasks.id, waiting.waitsFor))
+    .where(and(isNotNull(waiting.waitsFor), inArray(tasks.state, ["done", "cancelled"])));
+  return Promise.all(
+    rows.map(async ({ id, before }) => ({ id, before: (await readRecord(db, before)).task })),
+  );
 }
 
 async function records(db: Db, condition: SQL, limit = 10_000): Promise<TaskRecord[]> {
-  const rows = await db.select({ record: tasks.record }).from(tasks).where(condition).limit(limit);
-  return rows.map((row) => row.record);
+  return readRecords(db, await db.select(storedFields).from(tasks).where(condition).limit(limit));
 }

@@ -6,10 +6,16 @@ import { Refusal } from "@shonin/core/task/commands";
 import { and, eq, getTableColumns, inArray, isNull, sql } from "drizzle-orm";
 import type { Db } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
-import { newId } from "./ids.ts";
+import { newId, pickByPrefix } from "./ids.ts";
 import { tokens } from "./schema.ts";
 
-export const callerFields = { id: tokens.id, name: tokens.name, role: tokens.role };
+export const callerFields = {
+  id: tokens.id,
+  name: tokens.name,
+  role: tokens.role,
+  email: tokens.email,
+  fullName: tokens.fullName,
+};
 
 /** By the database's clock, so that every server agrees. */
 export const isTokenLive = sql<boolean>`(${tokens.revokedAt} is null and coalesce(${tokens.expiresAt} > now(), true))`;
@@ -30,7 +36,7 @@ export async function saveAdminToken(db: Db, token: string): Promise<void> {
 
 export async function issueToken(
   db: Db,
-  facts: Person & { expiresAt: Date | null; createdBy: string },
+  facts: Person & { email?: string; fullName?: string; expiresAt: Date | null; createdBy: string },
 ): Promise<IssuedToken> {
   const [id, token] = [newId(), newToken()];
   await db.insert(tokens).values({ ...facts, id, hash: hashOf(token) });
@@ -41,7 +47,8 @@ export async function listTokens(db: Db): Promise<Token[]> {
   return (await db.select(listedFields).from(tokens).orderBy(tokens.createdAt, tokens.id)).map(present);
 }
 
-export async function revokeToken(db: Db, id: string, by: string): Promise<Token> {
+export async function revokeToken(db: Db, prefix: string, by: string): Promise<Token> {
+  const id = pickByPrefix(await listTokens(db), prefix)?.id ?? prefix;
   await db.transaction(async (tx) => {
     // Locked, or two admins could revoke each other at once.
     const admins = await tx
@@ -68,6 +75,10 @@ export async function findCaller(db: Db, token: string): Promise<Caller | undefi
   return caller;
 }
 
+export async function recordUse(db: Db, id: string): Promise<void> {
+  await db.update(tokens).set({ lastUsedAt: sql`now()` }).where(eq(tokens.id, id));
+}
+
 /** Those of `ids` that are revoked or have expired. */
 export async function endedTokens(db: Db, ids: string[]): Promise<string[]> {
   const ended = await db
@@ -84,7 +95,7 @@ export function hashOf(token: string): string {
 
 async function findToken(db: Db, id: string): Promise<Token> {
   const [row] = await db.select(listedFields).from(tokens).where(eq(tokens.id, id));
-  if (!row) throw new NotFound("No token has that id. Give the whole id, as `shonin token list` shows it.");
+  if (!row) throw new NotFound("No token has that id. `shonin token list` shows them.");
   return present(row);
 }
 
@@ -93,10 +104,13 @@ function present(row: typeof tokens.$inferSelect & { isLive: boolean }): Token {
   return {
     id: row.id,
     name: row.name,
+    email: row.email,
+    fullName: row.fullName,
     role: row.role,
     state: row.isLive ? "live" : ending,
     createdAt: row.createdAt.toISOString(),
     createdBy: row.createdBy,
+    lastUsedAt: row.lastUsedAt?.toISOString() ?? null,
     expiresAt: row.expiresAt?.toISOString() ?? null,
     revokedAt: row.revokedAt?.toISOString() ?? null,
     revokedBy: row.revokedBy,

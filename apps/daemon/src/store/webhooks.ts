@@ -2,6 +2,7 @@ import type { Delivery } from "@shonin/core/api/webhooks";
 import { asc, eq } from "drizzle-orm";
 import type { Db } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
+import { pickByPrefix } from "./ids.ts";
 import { webhooks } from "./schema.ts";
 
 export type StoredWebhook = typeof webhooks.$inferSelect;
@@ -15,9 +16,8 @@ export function listWebhooks(db: Db): Promise<StoredWebhook[]> {
 }
 
 export async function findWebhook(db: Db, id: string): Promise<StoredWebhook> {
-  const [webhook] = await db.select().from(webhooks).where(eq(webhooks.id, id));
-  if (!webhook)
-    throw new NotFound(`There is no webhook ${id}. Give the whole id, as \`shonin webhook list\` shows it.`);
+  const webhook = pickByPrefix(await listWebhooks(db), id);
+  if (!webhook) throw new NotFound(`There is no webhook ${id}. \`shonin webhook list\` shows them.`);
   return webhook;
 }
 

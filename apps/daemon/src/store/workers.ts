@@ -12,6 +12,8 @@ export type WorkerFacts = Pick<
 > & {
   /** For a server that has no agent of its own to ask. */
   agent: AgentIdentity | null;
+  /** The repositories at local paths that it has looked for in vain. */
+  lacks?: string[];
 };
 
 export type Heartbeat = Omit<typeof workers.$inferSelect, "seenAt">;
@@ -41,6 +43,11 @@ export async function listWorkers(db: Db, deadMs: number): Promise<KnownWorker[]
 
 export function isAlive({ state }: KnownWorker): boolean {
   return state === "working" || state === "draining";
+}
+
+/** The workers that take new jobs, and may have `repo`. */
+export function ableTo(known: KnownWorker[], repo: string): KnownWorker[] {
+  return known.filter(({ state, facts }) => state === "working" && !facts.lacks?.includes(repo));
 }
 
 export async function forgetOldWorkers(db: Db): Promise<void> {

@@ -1,5 +1,11 @@
-import type { Services } from "../services.ts";
-import { type Claimed, claimMessage, dropOldMessages, settleMessage } from "../store/outbox.ts";
+import type { Runtime } from "../runtime.ts";
+import {
+  type Claimed,
+  claimMessage,
+  dropOldMessages,
+  postponeMessages,
+  settleMessage,
+} from "../store/outbox.ts";
 import { findWebhook, recordDelivery } from "../store/webhooks.ts";
 import { sendMessage, timeoutMs } from "./send.ts";
 
@@ -11,20 +17,24 @@ const keptMs = 24 * 60 * minute;
 const gone = 410;
 
 /** Sends one webhook's due messages, one at a time. */
-export async function drainOutbox(services: Services, webhook: string, stopping: AbortSignal): Promise<void> {
-  const { db, log } = services;
+export async function drainOutbox(runtime: Runtime, webhook: string, stopping: AbortSignal): Promise<void> {
+  const { db, log } = runtime;
   while (!stopping.aborted) {
+    const { lastDelivery } = await findWebhook(db, webhook);
+    if (lastDelivery?.status === gone) return void (await dropOldMessages(db, webhook, 0));
+    const pauseMs = Date.parse(lastDelivery?.retryAt ?? "") - Date.now();
+    if (pauseMs > 0) return postponeMessages(db, webhook, pauseMs);
     const dropped = await dropOldMessages(db, webhook, keptMs);
     if (dropped > 0) log.warn({ webhook, dropped }, "Webhook messages over a day old were dropped");
     const claimed = await claimMessage(db, webhook, leaseMs);
     if (!claimed) return;
     // The sender of its last try died.
     if (claimed.tries > mostTries) await settleMessage(db, claimed);
-    else await deliver(services, claimed, stopping);
+    else await deliver(runtime, claimed, stopping);
   }
 }
 
-async function deliver({ db, env, log }: Services, claimed: Claimed, stopping: AbortSignal): Promise<void> {
+async function deliver({ db, env, log }: Runtime, claimed: Claimed, stopping: AbortSignal): Promise<void> {
   const { id, webhook, tries } = claimed;
   const delivery = await sendMessage(
     await findWebhook(db, webhook),
@@ -36,10 +46,12 @@ async function deliver({ db, env, log }: Services, claimed: Claimed, stopping: A
 
   const retryMs = delivery.isDelivered || delivery.status === gone ? undefined : retryAfterMs[tries - 1];
   await settleMessage(db, claimed, retryMs);
-  const next = retryMs === undefined ? "Given up." : "It will be sent again.";
-  const message = delivery.isDelivered
-    ? delivery.message
-    : `${delivery.message} Try ${tries} of ${mostTries}. ${next}`;
+  const fate = retryMs === undefined ? "Given up." : "It will be sent again.";
+  const next =
+    delivery.status === gone
+      ? `Nothing more is sent until \`shonin webhook test ${webhook}\` gets another answer.`
+      : `Try ${tries} of ${mostTries}. ${fate}`;
+  const message = delivery.isDelivered ? delivery.message : `${delivery.message} ${next}`;
   await recordDelivery(db, webhook, { ...delivery, message });
   if (!delivery.isDelivered) log.warn({ webhook, id, message }, "A webhook was not delivered");
 }

@@ -4,7 +4,9 @@ import { bodyOf } from "@shonin/core/webhook/body";
 import type { Message } from "@shonin/core/webhook/message";
 import type { StoredWebhook } from "../store/webhooks.ts";
 
-export const timeoutMs = 10_000;
+export const timeoutMs = 15_000;
+/** Leaves a message time for another try before it is a day old. */
+const longestPauseMs = 12 * 3_600_000;
 const secretPrefix = "whsec_";
 
 /** One try, signed as Standard Webhooks describes. Never rejects. */
@@ -37,7 +39,8 @@ export async function sendMessage(
     await response.body?.cancel().catch(() => {});
     const { ok, status } = response;
     const remark = status >= 300 && status < 400 ? " Redirects are not followed." : "";
-    return { at, isDelivered: ok, status, message: `Answered ${status}.${remark}` };
+    const retryAt = ok ? undefined : retryTime(response.headers.get("retry-after") ?? "");
+    return { at, isDelivered: ok, status, message: `Answered ${status}.${remark}`, retryAt };
   } catch (error) {
     const why = timeout.signal.aborted
       ? `No answer within ${timeoutMs / 1000} s.`
@@ -50,6 +53,12 @@ export async function sendMessage(
 
 export function newSecret(): string {
   return secretPrefix + randomBytes(32).toString("base64");
+}
+
+/** The header holds seconds, or a date. */
+function retryTime(header: string): string | undefined {
+  const waitMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return waitMs > 0 ? new Date(Date.now() + Math.min(waitMs, longestPauseMs)).toISOString() : undefined;
 }
 
 /** Only the code is kept, since a message may quote the URL. */

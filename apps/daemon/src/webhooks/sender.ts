@@ -1,6 +1,6 @@
 import type { JobWorker } from "../queue/worker.ts";
 import { type Repeating, repeat } from "../repeat.ts";
-import type { Services } from "../services.ts";
+import type { Runtime } from "../runtime.ts";
 import { surveyOutbox } from "../store/outbox.ts";
 import { drainOutbox } from "./drain.ts";
 
@@ -8,8 +8,8 @@ import { drainOutbox } from "./drain.ts";
 export const mostWebhooks = 100;
 
 /** Turns due messages into jobs, and runs those. Until there is a webhook it costs one query a round. */
-export function startWebhookSender(services: Services): Repeating {
-  const { db, log, news, queues, timing } = services;
+export function startWebhookSender(runtime: Runtime): Repeating {
+  const { db, log, notifications, queues, timing } = runtime;
   const stopping = new AbortController();
   let worker: JobWorker | undefined;
   let hasWebhooks = false;
@@ -21,7 +21,7 @@ export function startWebhookSender(services: Services): Repeating {
     const due = all.filter(({ isDue }) => isDue);
     if (due.length === 0 || stopping.signal.aborted) return;
     const queue = queues.get<{ webhook: string }>("webhooks");
-    worker ??= queue.work(({ webhook }) => drainOutbox(services, webhook, stopping.signal), {
+    worker ??= queue.work(({ webhook }) => drainOutbox(runtime, webhook, stopping.signal), {
       concurrency: mostWebhooks,
     });
     await Promise.all(due.map(({ id }) => queue.add(id, { webhook: id })));
@@ -29,7 +29,7 @@ export function startWebhookSender(services: Services): Repeating {
 
   const onError = (err: unknown): void => log.warn({ err }, "Webhooks could not be queued yet");
   const rounds = repeat(timing.reconcileMs, queueDue, onError);
-  const unsubscribe = news.subscribe((item) => {
+  const unsubscribe = notifications.subscribe((item) => {
     if (!hasWebhooks || item?.kind === "output") return;
     // A burst of events costs one look.
     soon ??= setTimeout(() => {

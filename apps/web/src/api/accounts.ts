@@ -8,10 +8,11 @@ export const accountsKey = ["accounts"];
 // A change of an account is no event, so the live feed says nothing of it.
 export const accountsRefreshMs = 5000;
 
-export function useAccounts(): UseQueryResult<Account[]> {
+export function useAccounts({ isFetched = true } = {}): UseQueryResult<Account[]> {
   return useQuery({
     queryKey: [...accountsKey, "all"],
     queryFn: async () => (await client.listAccounts()).items,
+    enabled: isFetched,
     refetchInterval: accountsRefreshMs,
   });
 }

@@ -2,7 +2,7 @@ import type { LifecycleEvent } from "@shonin/core/api/events";
 import { client } from "./client.ts";
 import { isSignedOut } from "./queries.ts";
 
-export type News =
+export type FeedMessage =
   | { type: "changed"; taskId: string; isNew: boolean }
   | { type: "connected" }
   | { type: "lost" }
@@ -10,7 +10,7 @@ export type News =
 
 type Listeners = {
   /** Called in every tab. */
-  onNews: (news: News) => void;
+  onMessage: (message: FeedMessage) => void;
   /** Called only in the tab that holds the connection. */
   onEvent: (event: LifecycleEvent) => void;
 };
@@ -19,50 +19,50 @@ const name = "shonin-feed";
 const retryMs = 2000;
 
 /** A browser allows six connections to a host, so one tab follows the daemon and tells the others. */
-export function joinFeed({ onNews, onEvent }: Listeners, signal: AbortSignal): void {
+export function joinFeed({ onMessage, onEvent }: Listeners, signal: AbortSignal): void {
   // Locks need HTTPS or localhost.
   if (!navigator.locks) {
-    whileVisible((visible) => follow({ onNews, onEvent }, visible), signal);
+    whileVisible((visible) => follow({ onMessage, onEvent }, visible), signal);
     return;
   }
   const channel = new BroadcastChannel(name);
-  let connection: News | null = null;
-  const tell = (news: News): void => {
+  let connection: FeedMessage | null = null;
+  const tell = (message: FeedMessage): void => {
     if (signal.aborted) return;
-    if (news.type !== "changed") connection = news;
-    channel.postMessage(news);
-    onNews(news);
+    if (message.type !== "changed") connection = message;
+    channel.postMessage(message);
+    onMessage(message);
   };
-  channel.onmessage = ({ data }: MessageEvent<News | "joined">) => {
-    if (data !== "joined") onNews(data);
+  channel.onmessage = ({ data }: MessageEvent<FeedMessage | "joined">) => {
+    if (data !== "joined") onMessage(data);
     else if (connection) channel.postMessage(connection);
   };
   channel.postMessage("joined");
   signal.addEventListener("abort", () => channel.close());
   navigator.locks
-    .request(name, { signal }, () => follow({ onNews: tell, onEvent }, signal))
+    .request(name, { signal }, () => follow({ onMessage: tell, onEvent }, signal))
     .catch((error: unknown) => signal.aborted || reportError(error));
 }
 
 /** The daemon leaves an open stream open, so other tabs would not notice. */
 export function announceSignOut(): void {
   const channel = new BroadcastChannel(name);
-  channel.postMessage({ type: "signed_out" } satisfies News);
+  channel.postMessage({ type: "signed_out" } satisfies FeedMessage);
   channel.close();
 }
 
-async function follow({ onNews, onEvent }: Listeners, signal: AbortSignal): Promise<void> {
+async function follow({ onMessage, onEvent }: Listeners, signal: AbortSignal): Promise<void> {
   const onConnection = (isConnected: boolean): void => {
-    if (!signal.aborted) onNews({ type: isConnected ? "connected" : "lost" });
+    if (!signal.aborted) onMessage({ type: isConnected ? "connected" : "lost" });
   };
   while (!signal.aborted) {
     try {
       for await (const event of client.followAll({ after: "now", signal, onConnection })) {
-        onNews({ type: "changed", taskId: event.taskId, isNew: event.type === "created" });
+        onMessage({ type: "changed", taskId: event.taskId, isNew: event.type === "created" });
         onEvent(event);
       }
     } catch (error) {
-      if (isSignedOut(error)) return onNews({ type: "signed_out" });
+      if (isSignedOut(error)) return onMessage({ type: "signed_out" });
       // A proxy may answer 404 while the daemon behind it restarts.
       onConnection(false);
       await new Promise((resolve) => setTimeout(resolve, retryMs));

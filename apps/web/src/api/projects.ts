@@ -6,6 +6,7 @@ import { readPages } from "./pages.ts";
 
 export const projectsKey = ["projects"];
 export const projectListKey = [...projectsKey, "all"];
+export const dryRunsKey = [...projectsKey, "dry-run"];
 
 export function useProjects(): UseQueryResult<Project[]> {
   return useQuery({
@@ -17,7 +18,7 @@ export function useProjects(): UseQueryResult<Project[]> {
 
 export function useDryRun(project: string, base?: string, settings?: SettingsPatch): UseQueryResult<DryRun> {
   return useQuery({
-    queryKey: [...projectsKey, "dry-run", project, base, settings],
+    queryKey: [...dryRunsKey, project, base, settings],
     queryFn: () => client.dryRun({ project, base, settings }),
   });
 }

@@ -7,12 +7,21 @@ import { readPages } from "./pages.ts";
 
 export const taskListsKey = ["tasks"];
 
-/** Every unfinished task of every project. */
+/** Every unfinished task of every project, and every done one whose merge was refused. */
 export function useOpenTasks(): UseQueryResult<Task[]> {
   const state = taskStates.filter((each) => !isFinished(each)).join();
   return useQuery({
     queryKey: [...taskListsKey, "open"],
-    queryFn: async () => (await readPages((page) => client.listTasks({ ...page, state }))).items,
+    queryFn: async () => {
+      const lists = await Promise.all(
+        [{ merge: "refused" as const }, { state }].map((filter) =>
+          readPages((page) => client.listTasks({ ...page, ...filter })),
+        ),
+      );
+      // A task that moves between the two requests is in both.
+      const byId = new Map(lists.flatMap(({ items }) => items).map((task) => [task.id, task]));
+      return [...byId.values()].toSorted((a, b) => b.createdAt.localeCompare(a.createdAt));
+    },
   });
 }
 

@@ -7,6 +7,6 @@ export function taskKey(id: string): string[] {
   return ["task", id];
 }
 
-export function useTask(id: string): UseQueryResult<Task> {
-  return useQuery({ queryKey: taskKey(id), queryFn: () => client.getTask(id) });
+export function useTask(id: string, { isFetched = true } = {}): UseQueryResult<Task> {
+  return useQuery({ queryKey: taskKey(id), queryFn: () => client.getTask(id), enabled: isFetched });
 }

@@ -15,7 +15,10 @@ export class Boundary extends Component<{ children: ReactNode }, State> {
     if (this.state.message === null) return this.props.children;
     return (
       <Notice title="This screen could not be shown">
-        <p>The daemon may have stopped, or been upgraded since this page was loaded.</p>
+        <p>
+          The daemon may have been upgraded since this page was loaded. If it has stopped, this screen loads
+          once it is back.
+        </p>
         <code role="alert">{this.state.message}</code>
         <button type="button" className="button primary" onClick={() => location.reload()}>
           Reload

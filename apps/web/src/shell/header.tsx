@@ -1,21 +1,24 @@
 import type { Caller } from "@shonin/core/api/responses";
-import { useMutation } from "@tanstack/react-query";
+import { hasRole } from "@shonin/core/people/roles";
 import { LogOut, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { useAction } from "../api/action.ts";
 import { client } from "../api/client.ts";
 import { announceSignOut } from "../api/feed.ts";
 import { forgetSession } from "../api/queries.ts";
 import { Problem } from "../ui/problem.tsx";
 import styles from "./header.module.css";
+import { forgetDrafts } from "./owner.ts";
 import { routes } from "./routes.tsx";
 import { Shortcuts } from "./shortcuts.tsx";
 
 export function Header({ caller }: { caller: Caller }): ReactNode {
   const [here] = useLocation();
-  const signOut = useMutation({
+  const signOut = useAction({
     mutationFn: client.signOut,
     onSuccess: () => {
+      forgetDrafts();
       announceSignOut();
       forgetSession();
     },
@@ -31,7 +34,7 @@ export function Header({ caller }: { caller: Caller }): ReactNode {
         </Link>
         <nav className={styles.nav} aria-label="Main">
           {routes
-            .filter(({ nav }) => nav)
+            .filter(({ nav, role = "viewer" }) => nav && hasRole(caller, role))
             .map(({ path, nav }) => (
               <Link key={path} href={path} aria-current={isWithin(path) ? "page" : undefined}>
                 {nav}
@@ -41,10 +44,12 @@ export function Header({ caller }: { caller: Caller }): ReactNode {
         <div className={styles.wide}>
           <Shortcuts />
         </div>
-        <Link className="button" href="/new" aria-label="New task">
-          <Plus size={14} aria-hidden />
-          <span className={styles.wide}>New task</span>
-        </Link>
+        {hasRole(caller, "member") && (
+          <Link className="button" href="/new" aria-label="New task">
+            <Plus size={14} aria-hidden />
+            <span className={styles.wide}>New task</span>
+          </Link>
+        )}
         <span className={`${styles.caller} ${styles.wide}`}>
           <span className="visually-hidden">Signed in as </span>
           {caller.name}

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
-import { joinFeed, type News } from "../api/feed.ts";
+import { clearActionErrors } from "../api/action.ts";
+import { type FeedMessage, joinFeed } from "../api/feed.ts";
 import { projectListKey } from "../api/projects.ts";
 import { forgetSession } from "../api/queries.ts";
 import { refresh, refreshAll } from "../api/refresh.ts";
@@ -11,20 +12,30 @@ import { notifyOf } from "./notifications.ts";
 export function useLiveFeed(): { isLost: boolean } {
   const [isLost, setIsLost] = useState(false);
   useEffect(() => {
-    const onNews = (news: News): void => {
-      if (news.type === "changed") {
-        void refresh(taskKey(news.taskId));
+    const mounted = new AbortController();
+    // A browser never asks again for a script that failed to load, so only a reload mends its screen.
+    let lacksScript = false;
+    const onFailure = (): void => {
+      lacksScript = true;
+    };
+    addEventListener("vite:preloadError", onFailure, { signal: mounted.signal });
+    const onMessage = (message: FeedMessage): void => {
+      if (message.type === "changed") {
+        void refresh(taskKey(message.taskId));
         void refresh(taskListsKey);
         // No event tells of a project, and a first task often comes with one.
-        if (news.isNew) void refresh(projectListKey);
+        if (message.isNew) void refresh(projectListKey);
         return;
       }
-      setIsLost(news.type === "lost");
-      if (news.type === "connected") refreshAll();
-      if (news.type === "signed_out") forgetSession();
+      setIsLost(message.type === "lost");
+      if (message.type === "connected") {
+        if (lacksScript) location.reload();
+        clearActionErrors();
+        refreshAll();
+      }
+      if (message.type === "signed_out") forgetSession();
     };
-    const mounted = new AbortController();
-    joinFeed({ onNews, onEvent: notifyOf }, mounted.signal);
+    joinFeed({ onMessage, onEvent: notifyOf }, mounted.signal);
     return () => mounted.abort();
   }, []);
   return { isLost };

@@ -1,5 +1,8 @@
 import type { LifecycleEvent } from "@shonin/core/api/events";
-import { parkAdvice } from "@shonin/core/task/advice";
+import type { Task } from "@shonin/core/api/task";
+import { waitsFor } from "@shonin/core/people/attention";
+import { whyNotDecide } from "@shonin/core/people/decisions";
+import { adviseOnPark, needsAttention } from "@shonin/core/task/advice";
 import { describeVerdict } from "@shonin/core/verification/verdict";
 import { navigate } from "wouter/use-browser-location";
 import { client } from "../api/client.ts";
@@ -25,19 +28,27 @@ export function stopNotifying(): void {
 }
 
 export function notifyOf(event: LifecycleEvent): void {
-  const isNews = event.type === "plan_proposed" || event.type === "parked" || event.type === "done";
   // The inbox shows the same news, so a notification that fails is no loss.
-  if (isNews && isNotifying()) notify(event.taskId).catch(() => {});
+  if (isNews(event) && isNotifying()) notify(event.taskId).catch(() => {});
+}
+
+function isNews(event: LifecycleEvent): boolean {
+  if (event.type === "merge_finished") return event.status === "refused";
+  if (event.type === "parked") return event.reason !== "paused";
+  if (event.type === "plan_proposed") return event.plan.by === undefined;
+  return event.type === "done" || event.type === "answered";
 }
 
 async function notify(id: string): Promise<void> {
   const task = await client.getTask(id);
   const title = [
-    task.parked && parkAdvice[task.parked.reason].title,
+    task.parked && adviseOnPark(task.parked).title,
     task.state === "awaiting_approval" && "A plan is ready",
+    task.state === "done" && task.kind === "question" && "The question is answered",
+    task.state === "done" && task.merge?.status === "refused" && `Not merged into ${task.merge.target}`,
     task.state === "done" && `Done: ${describeVerdict(task).label}`,
   ].find(Boolean);
-  if (!title) return;
+  if (!title || !(await concernsCaller(task))) return;
   const tag = `${id}:${task.seq}`;
   const notification = new Notification(title, { body: headline(task.prompt), tag });
   notification.onclick = () => {
@@ -45,6 +56,14 @@ async function notify(id: string): Promise<void> {
     navigate(`/tasks/${id}`);
     notification.close();
   };
+}
+
+async function concernsCaller(task: Task): Promise<boolean> {
+  const [caller, { settings }] = await Promise.all([client.whoAmI(), client.getProject(task.project)]);
+  if (!caller) return false;
+  return needsAttention(task)
+    ? waitsFor(caller, task, settings)
+    : whyNotDecide(caller, "reply", task, settings) === null;
 }
 
 function isSupported(): boolean {

@@ -1,10 +1,12 @@
 import type { Caller } from "@shonin/core/api/responses";
-import { needsPerson } from "@shonin/core/task/states";
-import { type ReactNode, Suspense, useEffect, useRef } from "react";
+import { useIsMutating } from "@tanstack/react-query";
+import { type ReactNode, Suspense, useLayoutEffect, useRef } from "react";
 import { Route, Switch, useLocation } from "wouter";
+import { useRole, useWaitsForCaller } from "../api/caller.ts";
 import { useOpenTasks } from "../api/task-lists.ts";
 import { NotFound } from "../ui/not-found.tsx";
 import { Boundary } from "./boundary.tsx";
+import { useKeptFocus } from "./focus.ts";
 import { Header } from "./header.tsx";
 import { useKeys } from "./keys.ts";
 import { useLiveFeed } from "./live.ts";
@@ -15,13 +17,20 @@ import { WaitingCount } from "./title.ts";
 export function Shell({ caller }: { caller: Caller }): ReactNode {
   const [path, navigate] = useLocation();
   const { isLost } = useLiveFeed();
-  const waiting = useOpenTasks().data?.filter((task) => needsPerson(task.state));
+  const waitsForCaller = useWaitsForCaller();
+  const waiting = useOpenTasks().data?.filter(waitsForCaller);
+  const mayStart = useRole("member");
   const main = useRef<HTMLElement>(null);
   const shownPath = useRef(path);
-  useKeys({ n: () => path !== "/new" && navigate("/new") });
+  const isSending = useIsMutating() > 0;
+  useKeys({
+    n: () => mayStart && path !== "/new" && navigate("/new"),
+    Escape: () => path !== "/" && navigate("/"),
+  });
+  useKeptFocus(main);
 
   // As after a page load, a new screen starts at its top, for eyes and for screen readers.
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (shownPath.current === path) return;
     shownPath.current = path;
     scrollTo(0, 0);
@@ -39,7 +48,8 @@ export function Shell({ caller }: { caller: Caller }): ReactNode {
           <strong>Connection lost.</strong> What you see may be out of date. Reconnecting…
         </p>
       )}
-      <main id="main" className={styles.main} ref={main} tabIndex={-1}>
+      <div role="status">{isSending && <p className={styles.sending}>Waiting for the daemon…</p>}</div>
+      <main id="main" className={styles.main} ref={main} tabIndex={-1} data-sending={isSending}>
         <Boundary key={path}>
           <Suspense>
             <Switch>

@@ -17,3 +17,13 @@ export function remember(area: Area, key: string, value: string): boolean {
     return false;
   }
 }
+
+export function forgetAllBut(area: Area, kept: string[]): void {
+  try {
+    for (const key of Object.keys(window[area]))
+      if (key.startsWith("shonin.") && !kept.some((each) => key === `shonin.${each}`))
+        window[area].removeItem(key);
+  } catch {
+    // Blocked storage holds nothing.
+  }
+}

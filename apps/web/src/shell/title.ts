@@ -1,6 +1,6 @@
 import { createContext, useContext, useEffect } from "react";
 
-/** How many tasks wait for a person. */
+/** How many tasks wait for this person. */
 export const WaitingCount = createContext(0);
 
 export function useTitle(text: string): void {

@@ -1,4 +1,6 @@
 import type { Task } from "@shonin/core/api/task";
+import { labelPark } from "@shonin/core/task/advice";
+import { hasLostPredecessor } from "@shonin/core/task/chain";
 import { describeMerge } from "@shonin/core/task/landing";
 import { describeVerdict } from "@shonin/core/verification/verdict";
 import type { ReactNode } from "react";
@@ -15,6 +17,7 @@ const parkLabels: Record<NonNullable<Task["parked"]>["reason"], string> = {
   agent_error: "agent error",
   evidence: "findings",
   delivery: "not delivered",
+  paused: "paused",
   interrupted: "interrupted",
 };
 
@@ -31,17 +34,28 @@ export function TaskBadge({ task }: { task: Task }): ReactNode {
           {merge.label}
         </span>
       )}
+      {task.waiting && task.state === "done" && (
+        <span className="badge" data-tone="plain">
+          waiting
+        </span>
+      )}
     </>
   );
 }
 
 function lookOf(task: Task): Look {
+  if (task.kind === "question" && task.state === "done") return { tone: "plain", text: "answered" };
   if (task.state === "done") {
     const { tone, mark, label } = describeVerdict(task);
     return { tone, text: `${mark} ${label}` };
   }
+  if (task.parked && hasLostPredecessor(task.parked))
+    return { tone: "attention", text: labelPark(task.parked) };
   if (task.parked) return { tone: "attention", text: parkLabels[task.parked.reason] };
   if (task.state === "awaiting_approval") return { tone: "attention", text: "plan ready" };
-  if (task.state === "cancelled" || task.state === "queued") return { tone: "plain", text: task.state };
-  return task.waiting ? { tone: "plain", text: "waiting" } : { tone: "working", text: task.state };
+  if (task.state === "cancelled") return { tone: "plain", text: task.state };
+  if (task.waiting) return { tone: "plain", text: "waiting" };
+  if (task.isPausing) return { tone: "working", text: "pausing" };
+  if (task.kind === "question" && task.state === "planning") return { tone: "working", text: "answering" };
+  return { tone: task.state === "queued" ? "plain" : "working", text: task.state };
 }

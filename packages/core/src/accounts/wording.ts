@@ -14,6 +14,18 @@ export function nameAccount({ id, label, folder }: Pick<Account, "id" | "label" 
   return `${label} (${folder === null ? id : `${id}, ${folder}`})`;
 }
 
+/** Wherever a person picks an account: what tells it from another with the same label. */
+export function describeAccount(account: Account): string {
+  return account.id === null ? account.label : `${account.label} (${describeOrigin(account)})`;
+}
+
+/** Such as "key …7f3a, added by ana on 2030-01-31". */
+export function describeOrigin({ id, folder, keyEnding, createdBy, createdAt }: Account): string {
+  const login = [folder, keyEnding && `key …${keyEnding}`].filter(Boolean).join(", ") || id;
+  const added = [createdBy && `by ${createdBy}`, createdAt && `on ${createdAt.slice(0, 10)}`].filter(Boolean);
+  return [login, added.length > 0 && `added ${added.join(" ")}`].filter(Boolean).join(", ");
+}
+
 /** The login is known once an agent has started. Null for the default account until then. */
 export function describePayer({ agent, settings }: Pick<Task, "agent" | "settings">): string | null {
   return agent.login ?? (settings.account ? `account ${settings.account}` : null);

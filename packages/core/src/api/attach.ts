@@ -9,6 +9,10 @@ export const attachmentSchema = z
     folder: z.string().describe("The agent's folder."),
     argv: z.array(z.string()).nullable().describe("Opens the conversation. Null if there is none to open."),
     env: z.record(z.string(), z.string()).describe("With `argv`, this holds the agent's login."),
+    editedSettings: z
+      .array(z.string())
+      .default([])
+      .describe("The agent CLI's files that changed in the task. `argv` loads none of them."),
   })
   .meta({ id: "Attachment" });
 

@@ -19,11 +19,13 @@ export const startBacklogSchema = createTaskSchema.omit({ project: true, prompt:
 
 const backlogItemSchema = backlogRefSchema
   .extend({
+    title: z.string().describe("`text`, with the lines that it wraps onto. It is Markdown."),
     number: z.int().describe("Its place among the file's items, from 1."),
     line: z.int(),
     headings: z.array(z.string()).describe("The headings and plain list items that it stands under."),
     status: z.enum(["open", "done", "self_checked"]).describe("What the file says."),
     task: taskSchema.nullable().describe("An open item's task, unless that is cancelled or merged."),
+    doneBy: taskSchema.nullable().describe("A ticked or self-checked item's last task that is done."),
   })
   .meta({ id: "BacklogItem" });
 

@@ -21,6 +21,16 @@ export const projectSchema = z
   })
   .meta({ id: "Project" });
 
+export const projectContentsSchema = z.object({
+  tasks: z.int().describe("They go with their logs, snapshots and attachments. Delivered branches stay."),
+  unfinished: z
+    .array(z.string())
+    .describe("The first 20. While there are any, the project cannot be removed."),
+  undelivered: z.int().describe("Cancelled tasks with work that may be on no branch."),
+  secrets: z.array(z.string()).describe("The names in its `env`."),
+  webhooks: z.int(),
+});
+
 const agentStatusSchema = agentSchema.extend({
   problem: z.string().nullable().describe("What stops the agent from working, with the fix."),
 });
@@ -64,7 +74,13 @@ export const snapshotSchema = z
   .meta({ id: "Snapshot" });
 
 export const callerSchema = z
-  .object({ id: z.string(), name: z.string(), role: z.enum(roles) })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: z.enum(roles),
+    email: z.string().nullable(),
+    fullName: z.string().nullable(),
+  })
   .meta({ id: "Caller" });
 
 export const signInLinkSchema = z.object({
@@ -88,6 +104,7 @@ export const statusSchema = z
 export type Page<Item> = { items: Item[]; next: string | null };
 export type Problem = z.infer<typeof problemSchema>;
 export type Project = z.infer<typeof projectSchema>;
+export type ProjectContents = z.infer<typeof projectContentsSchema>;
 export type DryRun = z.infer<typeof dryRunSchema>;
 export type Snapshot = z.infer<typeof snapshotSchema>;
 export type Caller = z.infer<typeof callerSchema>;

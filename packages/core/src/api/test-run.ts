@@ -16,6 +16,8 @@ export const testRunSchema = z
     summary: z.string().describe("How the run ended, in a sentence."),
     counts: countsSchema.nullable().describe("Null if the runner's report could not be read."),
     failedTests: z.array(z.string()).describe("The first 50 tests that failed, or files that did not load."),
+    knownFailures: z.array(z.string()).optional().describe("Set if these were its only failures."),
+    unreached: z.array(z.string()).optional().describe("With known failures: what they kept from running."),
   })
   .meta({ id: "TestRun" });
 

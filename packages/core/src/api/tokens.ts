@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseLifetime } from "../people/lifetime.ts";
 import { roles } from "../people/roles.ts";
+import { authorSchema, emailSchema } from "./commit.ts";
 
 const roleSchema = z.enum(roles, { error: `role must be one of ${roles.join(", ")}` });
 
@@ -14,6 +15,15 @@ export const createTokenSchema = z
       )
       .describe("The person. Tokens that share a name own the same tasks."),
     role: roleSchema,
+    email: emailSchema.optional().describe("For the author of the commits of this token's tasks."),
+    fullName: z
+      .string({ error: "fullName must be text" })
+      .refine(
+        (text) => authorSchema.shape.name.safeParse(text).success,
+        "fullName must be one line of up to 200 characters, with no < or >",
+      )
+      .optional()
+      .describe("The author's name."),
     expiresAt: z.iso
       .datetime({ offset: true, error: 'expiresAt must be a time such as "2030-01-31T00:00:00Z"' })
       .optional(),
@@ -28,10 +38,13 @@ export const tokenSchema = z
   .object({
     id: z.string(),
     name: z.string(),
+    email: z.string().nullable(),
+    fullName: z.string().nullable(),
     role: roleSchema,
     state: z.enum(["live", "expired", "revoked"]),
     createdAt: z.iso.datetime(),
     createdBy: z.string().nullable().describe("Null for the token in a server's $SHONIN_HOME/token."),
+    lastUsedAt: z.iso.datetime().nullable().describe("To the minute."),
     expiresAt: z.iso.datetime().nullable(),
     revokedAt: z.iso.datetime().nullable(),
     revokedBy: z.string().nullable(),

@@ -20,6 +20,7 @@ export const deliverySchema = z.object({
   isDelivered: z.boolean(),
   status: z.int().nullable().describe("Null if no answer came."),
   message: z.string(),
+  retryAt: z.string().optional().describe("From `Retry-After`. Nothing is sent until then."),
 });
 
 export const webhookSchema = z

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { markItem } from "./mark.ts";
 import { promptFor } from "./prompt.ts";
 import { readBacklog } from "./read.ts";
+import { withoutMarkup } from "./wording.ts";
 
 const read = (content) => readBacklog("todo.md", Buffer.from(content));
 const texts = (content) => read(content).items.map(({ text }) => text);
@@ -25,6 +26,8 @@ const ways = {
   pluses: (text) => text.replaceAll("- ", "+ "),
   numbers: (text) => text.replaceAll("- ", "1) "),
   tabs: (text) => text.replaceAll("- ", "-\t").replaceAll("] ", "]\t"),
+  "no-break spaces": (text) => text.replaceAll("- ", "-\u00a0").replaceAll("] ", "]\u00a0"),
+  "other spaces": (text) => text.replaceAll("- ", "\u200b\u00a0-\u3000").replaceAll("] ", "]\u2009"),
   "front matter": (text) => `---\ntags:\n- [ ] no\n---\n${text}`,
   "rules around it": (text) => `---\n${text}\n---\n`,
 };
@@ -75,6 +78,22 @@ test("what cannot be read is refused, and a likely slip is named", () => {
   expect(read("#\u00a0A\n- [ ] a").notices[0]).toContain("todo.md:1 is no heading");
 });
 
+test("every line that is nearly an item is named, up to a limit", () => {
+  const near = [
+    "1.[ ] a",
+    "- [  ] a",
+    "-\u200b[ ] a",
+    "•\u00a0[ ] a",
+    "- [ ]a",
+    `${"\u00a0".repeat(8)}- [ ] a`,
+  ];
+  const { items, notices } = read(near.join("\n\nText\n\n"));
+  expect(items).toEqual([]);
+  expect(notices.map((notice) => notice.split(" ")[0])).toEqual(near.map((_, n) => `todo.md:${4 * n + 1}`));
+  expect(read("-[ ] a\n".repeat(25)).notices.slice(20)).toEqual(["todo.md has 5 more like that."]);
+  expect(read("```\n- [ ] a\n```\n- [x](url)").notices).toEqual([]);
+});
+
 test("an agent's edits are kept, and its ticks are undone", () => {
   const base = "- [X] One\n- [ ] Two\n  - [ ] part\n- [ ] Three (self-checked)\n";
   const edited = "- [x] New\n- [ ] One\n- [x] Two\n  - [x] part\n  Note\n- [x] Three\n";
@@ -93,4 +112,21 @@ test("an item that the agent lost comes back from the base", () => {
     expect(String(mark("- [ ] Two\n", edited, "done"))).toBe("- [x] Two\n");
   expect(String(mark("base", "edited", "done"))).toBe("edited");
   expect(String(mark("base", null, "done"))).toBe("base");
+});
+
+test.each([
+  ["Quote the fields\n  that hold a comma", "Quote the fields that hold a comma"],
+  ["Export as JSON,\n  CSV or XML.\n  Keep the order.", "Export as JSON, CSV or XML."],
+  [`${"word ".repeat(14)}in\n  UTC`, `${"word ".repeat(14)}in UTC`],
+  ["Export a report\n  Quote the fields.", "Export a report"],
+  ["Export (self-checked)\n  a report\n\n  and more", "Export a report"],
+])("the title of %j ends with its sentence", (item, title) => {
+  const [found] = read(`- [ ] ${item}\n`).items;
+  expect([found.title, promptFor(found).split("\n")[0]]).toEqual([title, title]);
+});
+
+test("a terminal gets a title without its markup, and with its code, names and globs", () => {
+  expect(withoutMarkup("**Read** the _old_ [guide](a.md)")).toBe("Read the old guide");
+  const plain = "Rename `__init__` and a_b_c in src/**/*.ts, 2 * 3 * 4";
+  expect(withoutMarkup(plain)).toBe(plain);
 });

@@ -6,6 +6,8 @@ export type Box = {
   start: number;
   end: number;
   text: string;
+  /** `text`, with the lines that it wraps onto. */
+  title: string;
   /** Which of the file's boxes with that text. */
   nth: number;
   isTicked: boolean;
@@ -26,11 +28,19 @@ const markdown = new MarkdownIt("commonmark", { maxNesting: 40 }).disable(["inli
 // Each item repeats its headings.
 const maxHeadingLength = 200;
 
+const leastWrapWidth = 60;
+
 const box = /^\[([xX]|[^\S\n])\][^\S\n]+(?=\S)/;
+
+/** A line up to the end of its box, with any kind of space, or a character that has no width, between the signs. */
+const boxLead = /^[\s\p{Cf}>]*(?:[-*+]|\d{1,9}[.)])[\s\p{Cf}]+\[[\s\p{Cf}xX]{1,3}\][\s\p{Cf}]*/u;
 
 /** Every list item that starts with a box, as CommonMark reads the file. */
 export function findBoxes(lines: Line[]): Box[] {
-  const tokens = markdown.parse(blankFrontMatter(lines.map(({ text }) => text)).join("\n"), {});
+  const tokens = markdown.parse(
+    blankFrontMatter(lines.map(({ text }) => withPlainSpaces(text))).join("\n"),
+    {},
+  );
   const boxes: Box[] = [];
   const counts = new Map<string, number>();
   const parents: Parent[] = [];
@@ -57,6 +67,7 @@ export function findBoxes(lines: Line[]): Box[] {
         start: paragraph.map[0],
         end: map[1],
         text,
+        title: unwrap(text, paragraph.content),
         nth,
         isTicked: /x/i.test(found[0]),
         isSelfChecked: suffix !== "",
@@ -77,6 +88,28 @@ export function splitSuffix(line: string): { before: string; suffix: string; aft
   let start = end;
   while (line.endsWith(selfChecked, start)) start = skipBack(line, start - selfChecked.length);
   return { before: line.slice(0, start), suffix: line.slice(start, end), after: line.slice(end) };
+}
+
+/** A line goes on the one before, unless it starts with a capital after a full stop or a line with room to spare. */
+function unwrap(text: string, paragraph: string): string {
+  const lines = [
+    text,
+    ...paragraph
+      .split("\n")
+      .slice(1)
+      .map((line) => line.trim()),
+  ];
+  const end = lines.findIndex((line, index) => {
+    const before = lines[index - 1];
+    if (before === undefined || /^\p{Ll}/u.test(line) || before.endsWith(",")) return false;
+    return /[.!?。]$/.test(before) || (before.length < leastWrapWidth && /^\p{Lu}/u.test(line));
+  });
+  return lines.slice(0, end === -1 ? undefined : end).join(" ");
+}
+
+/** Text pasted from a page or a chat has no-break spaces, which Markdown takes for letters. */
+function withPlainSpaces(line: string): string {
+  return line.replace(boxLead, (lead) => lead.replace(/\p{Cf}/gu, "").replace(/[^\S\t]/g, " "));
 }
 
 function skipBack(line: string, from: number): number {

@@ -1,13 +1,14 @@
 import { cutMiddle } from "../text/cut.ts";
 import type { Item } from "./read.ts";
+import { withoutMarkup } from "./wording.ts";
 
 const maxBodyBytes = 64 * 1024;
 
-/** The first line is the item's text, which lists and the commit show. */
-export function promptFor({ file, line, text, headings, body }: Item): string {
+/** The first line is the item's title, which lists and the commit show. */
+export function promptFor({ file, line, title, headings, body }: Item): string {
   const place = headings.length > 0 ? `, under ${headings.map((heading) => `"${heading}"`).join(" > ")}` : "";
   return [
-    cutMiddle(text, maxBodyBytes),
+    withoutMarkup(cutMiddle(title, maxBodyBytes)),
     `This is the item on line ${line} of the backlog ${file}${place}:`,
     cutMiddle(body, maxBodyBytes),
     "Do this item, with all that is nested in it, and no other. The rest of the file is context. " +

@@ -4,7 +4,7 @@ import { maxFileBytes, maxItems } from "./limits.ts";
 import { decodeSource, type Line } from "./source.ts";
 
 /** `body` is the whole list item, as it is written. */
-export type Item = Omit<BacklogItem, "task"> & { body: string };
+export type Item = Omit<BacklogItem, "task" | "doneBy"> & { body: string };
 
 export type Reading = { items: Item[]; notices: string[] } | { error: string };
 
@@ -17,12 +17,14 @@ export function readBacklog(file: string, bytes: Uint8Array): Reading {
       error: `${file} holds NUL bytes, like UTF-16 without a BOM or a binary file. Save it as UTF-8.`,
     };
 
-  const boxes = findBoxes(lines).filter(({ isNested }) => !isNested);
+  const found = findBoxes(lines);
+  const boxes = found.filter(({ isNested }) => !isNested);
   if (boxes.length > maxItems)
     return { error: `${file} has ${boxes.length} items, over the limit of ${maxItems}. Split it.` };
   const items = boxes.map((box, index) => ({
     file,
     text: box.text,
+    title: box.title,
     nth: box.nth,
     number: index + 1,
     line: box.start + 1,
@@ -30,7 +32,7 @@ export function readBacklog(file: string, bytes: Uint8Array): Reading {
     status: statusOf(box),
     body: bodyOf(box, lines),
   }));
-  return { items, notices: noticesOn(file, lines) };
+  return { items, notices: [...noticeSkipped(file, lines, found), ...noticesOn(file, lines)] };
 }
 
 export function describeTooLarge(file: string, size: number): string {
@@ -51,14 +53,31 @@ function bodyOf({ start, end }: Box, lines: Line[]): string {
     .trimEnd();
 }
 
+/** Anything like a bullet and a box, before some text. A link, as in `- [x](url)`, is none. */
+const likeItem =
+  /^[\s\p{Cf}>]*(?:[-*+•◦‐-―−]|\d{1,9}[.)])[\s\p{Cf}]*[[［][\s\p{Cf}xX]{0,5}[\]］](?![([])[\s\p{Cf}]*\S/u;
+/** If such a line is no item, it is in a code block or a comment, on purpose. */
+const wellFormed = /^[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[[ xX]\][ \t]/;
+const maxSkipped = 20;
+
+function noticeSkipped(file: string, lines: Line[], boxes: Box[]): string[] {
+  const found = new Set(boxes.map(({ start }) => start));
+  const skipped = lines.flatMap(({ text }, index) =>
+    !found.has(index) && likeItem.test(text) && !wellFormed.test(text) ? [index + 1] : [],
+  );
+  const notices = skipped
+    .slice(0, maxSkipped)
+    .map(
+      (line) => `${file}:${line} is no item. If it should be one, start it with "- [ ] ", in plain spaces.`,
+    );
+  const more = skipped.length - maxSkipped;
+  return more > 0 ? [...notices, `${file} has ${more} more like that.`] : notices;
+}
+
 const slips: [pattern: RegExp, notice: string][] = [
   [
     /\uFFFD/,
     "is not valid UTF-8, so the agent would be given \uFFFD for some letters. Save the file as UTF-8",
-  ],
-  [
-    /^\s*(?:[-*+](?:[^\S \t]*\[[ xX]\]| \[\])\s|[•–—]\s\[[ xX]\]\s|[-*+] \[[ xX]\][\p{L}\p{N}])/u,
-    'is no item. If it should be one, start it with "- [ ] ", in plain spaces',
   ],
   [/^#{1,6}[^\S \t]/, "is no heading. If it should be one, type a plain space after the #"],
 ];

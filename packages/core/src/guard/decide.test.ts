@@ -1,12 +1,20 @@
 import { describe, expect, test } from "vitest";
 import { defaultSettings } from "../project/settings.ts";
-import { decideToolCall } from "./decide.ts";
+import { decideToolCall, NO_RULES } from "./decide.ts";
 
 const folder = "/state/tasks/1/agent";
 
 function decide(tool, input, settings = {}, where = folder) {
   const all = { ...defaultSettings, test: "npm test", setup: "uv sync", ...settings };
-  return decideToolCall({ tool, input, cwd: where, folder: where, settings: all, ancestry: [] });
+  return decideToolCall({
+    tool,
+    input,
+    cwd: where,
+    folder: where,
+    settings: all,
+    ancestry: [],
+    rules: NO_RULES,
+  });
 }
 const run = (command, settings?, where?) => decide("Bash", { command }, settings, where);
 
@@ -52,6 +60,7 @@ describe('shell = "project"', () => {
       allowed: false,
       reason: expect.stringContaining(`\`${name}\``),
       fix: `Set allow = ["${name}"], or shell = "any".`,
+      grant: { setting: "allow", entry: name },
     });
     expect(run(command, { allow: [name] }).allowed).toBe(true);
     expect(run(command, { shell: "any" }).allowed).toBe(true);
@@ -78,7 +87,6 @@ describe('shell = "project"', () => {
     "env -C / rm a",
     "git -C ~/repo reset --hard",
     "git config --global user.name me",
-    "echo {} > .claude/settings.json",
     "rm -rf .git",
     "cat install.sh | sh",
     '"$EDITOR" a',

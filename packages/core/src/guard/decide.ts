@@ -4,7 +4,9 @@ import { checkCommand } from "./command-check.ts";
 import { type Denial, quote } from "./denial.ts";
 import { isGitPush } from "./git.ts";
 import { placeOf, resolvePath } from "./paths.ts";
+import { refuseByAskRule, refuseProtected, refuseUnallowed } from "./permissions.ts";
 import { refuseOutsideProject } from "./project-shell.ts";
+import { FILE_TOOLS, type ToolRules } from "./tool-rules.ts";
 
 export type ToolCall = {
   tool: string;
@@ -12,19 +14,19 @@ export type ToolCall = {
   /** These two, and the path in `input`, come with their symbolic links resolved. */
   cwd: string;
   folder: string;
+  home: string;
   settings: Settings;
+  /** From the agent CLI's own settings. */
+  rules: ToolRules;
+  /** The CLI would put this call to a person. Commands and edits are decided alike either way. */
+  needsPermission: boolean;
   /** For a shell command: its shell, the agent, and whatever started that. */
   ancestry: readonly Ancestor[];
 };
 
 export type Decision = { allowed: true } | ({ allowed: false } & Denial);
 
-/** The tools that write a file, each with the field of its input that names the file. */
-export const PATH_FIELDS: ReadonlyMap<string, string> = new Map([
-  ["Edit", "file_path"],
-  ["Write", "file_path"],
-  ["NotebookEdit", "notebook_path"],
-]);
+export const NO_RULES: ToolRules = { allow: [], ask: [] };
 
 /** Guards against accidents. What a script file or another language does is out of its sight. */
 export function decideToolCall(call: ToolCall): Decision {
@@ -33,15 +35,17 @@ export function decideToolCall(call: ToolCall): Decision {
 }
 
 function refuse(call: ToolCall): Denial | null {
-  const field = call.tool === "Bash" ? "command" : PATH_FIELDS.get(call.tool);
-  if (field === undefined) return null;
+  const file = FILE_TOOLS.get(call.tool);
+  const field = call.tool === "Bash" ? "command" : file?.kind === "Edit" ? file.field : undefined;
+  if (field === undefined) return call.needsPermission ? refuseUnallowed(call) : null;
   const value = call.input[field];
   if (typeof value !== "string")
     return { reason: `${call.tool} needs text in "${field}"; got ${typeof value}.`, fix: null };
   return call.tool === "Bash" ? refuseScript(value, call) : refuseWrite(value, call);
 }
 
-function refuseScript(script: string, { cwd, folder, settings, ancestry }: ToolCall): Denial | null {
+function refuseScript(script: string, call: ToolCall): Denial | null {
+  const { cwd, settings, ancestry } = call;
   const parsed = checkCommand({ command: script, cwd, ancestry, deny: settings.deny });
   if (parsed.denial) return parsed.denial;
 
@@ -50,18 +54,20 @@ function refuseScript(script: string, { cwd, folder, settings, ancestry }: ToolC
     const reason = `${quote(push.text)} is never allowed: the work is delivered as a branch once it is checked.`;
     return { reason, fix: null };
   }
-  if (settings.shell === "any") return null;
+  const asked = refuseByAskRule(call, parsed.commands);
+  if (asked || settings.shell === "any") return asked;
   if (parsed.syntaxError !== null)
     return { reason: `${quote(script)} cannot be read as Bash: ${parsed.syntaxError}.`, fix: null };
-  return refuseOutsideProject(parsed.commands, folder, settings);
+  return refuseOutsideProject(parsed.commands, call);
 }
 
-function refuseWrite(file: string, { tool, cwd, folder }: ToolCall): Denial | null {
+function refuseWrite(file: string, call: ToolCall): Denial | null {
+  const { tool, cwd, folder } = call;
   const path = resolvePath(cwd, file);
   const place = placeOf(path, folder);
-  if (place === "folder") return null;
-  const why =
-    place === "protected" ? ".git and .claude are protected" : `it is outside the task's folder, ${folder}`;
+  const change = `${tool} may not change ${quote(path)}`;
+  if (place === "folder") return refuseByAskRule(call);
+  if (place === "protected") return refuseProtected(path, change, call) ?? refuseByAskRule(call);
   const hint = place === "scratch" ? " Write temporary files from the shell." : "";
-  return { reason: `${tool} may not change ${quote(path)}: ${why}.${hint}`, fix: null };
+  return { reason: `${change}: it is outside the task's folder, ${folder}.${hint}`, fix: null };
 }

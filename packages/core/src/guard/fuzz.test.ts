@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { defaultSettings } from "../project/settings.ts";
 import { fuzz, mutatedText } from "../testing/fuzz.ts";
 import { shellFor } from "./ancestry.ts";
-import { decideToolCall } from "./decide.ts";
+import { decideToolCall, NO_RULES } from "./decide.ts";
 
 const samples = readFileSync(new URL("testing/guard.jsonl", import.meta.url), "utf8")
   .trim()
@@ -21,6 +21,7 @@ test("any command gets a decision, and any denial a short reason", () =>
       fc.constantFrom("any", "project"),
       (command, shell) => {
         const { allowed, reason } = decideToolCall({
+          rules: NO_RULES,
           tool: "Bash",
           input: { command },
           cwd: "/repo",

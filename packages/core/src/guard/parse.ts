@@ -1,5 +1,5 @@
-// unbash's tree changes with each major version, so only this file, walk.ts, words.ts and
-// project/test-arguments.ts know it.
+// unbash's tree changes with each major version, so only this file, walk.ts, words.ts,
+// project/test-arguments.ts and verification/flow.ts know it.
 import {
   type Command,
   type For,

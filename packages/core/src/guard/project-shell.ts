@@ -1,12 +1,15 @@
-import type { Settings } from "../project/settings.ts";
 import { toolchainCommands } from "../project/toolchain.ts";
+import { shellLine } from "../text/shell-word.ts";
 import { programOf, type SimpleCommand, UNKNOWN } from "./command.ts";
-import { type Denial, quote } from "./denial.ts";
+import type { ToolCall } from "./decide.ts";
+import { type Denial, grantable, quote } from "./denial.ts";
 import { filesChangedBy } from "./file-commands.ts";
 import { pathsChangedByGit } from "./git.ts";
 import { prefixesIn } from "./parse.ts";
 import { placeOf, resolvePath } from "./paths.ts";
+import { refuseProtected } from "./permissions.ts";
 import { isHarmless } from "./programs.ts";
+import { matchesCommand } from "./tool-rules.ts";
 import { isPlainWrapper } from "./wrappers.ts";
 
 type Prefix = readonly string[];
@@ -15,26 +18,25 @@ const SHONIN_COMMANDS = ["shonin test", "shonin reap", "shonin shot"];
 const ALLOW_ANY = 'Set shell = "any".';
 
 /** The first reason why `shell = "project"` refuses one of these commands. */
-export function refuseOutsideProject(
-  commands: SimpleCommand[],
-  folder: string,
-  settings: Settings,
-): Denial | null {
-  const own = [settings.test, settings.setup, settings.build].flatMap((script) => prefixesIn(script || ""));
+export function refuseOutsideProject(commands: SimpleCommand[], call: ToolCall): Denial | null {
+  const { settings } = call;
+  const scripts = [settings.test, settings.setup, settings.build, ...Object.values(settings.checks || {})];
+  const own = scripts.flatMap((script) => prefixesIn(script || ""));
   const named = [...SHONIN_COMMANDS, ...toolchainCommands(settings)].map((prefix) => prefix.split(" "));
   const allowed = settings.allow.flatMap((prefix) => prefixesIn(prefix).slice(0, 1));
   const programs = [...named, ...own];
   for (const command of commands) {
     const isOwn = own.some((argv) => argv.length === command.argv.length && startsWithAny(command, [argv]));
     const denial =
-      refuseChanges(command, command.redirects, folder) ??
-      (isOwn || isAllowed(command, allowed) ? null : refuseProgram(command, programs, folder));
+      refuseChanges(command, command.redirects, call) ??
+      (isOwn || isAllowed(command, allowed) ? null : refuseProgram(command, programs, call));
     if (denial) return denial;
   }
   return null;
 }
 
-function refuseProgram(command: SimpleCommand, named: Prefix[], folder: string): Denial | null {
+function refuseProgram(command: SimpleCommand, named: Prefix[], call: ToolCall): Denial | null {
+  const { folder, rules, settings } = call;
   const [name] = command.argv;
   if (name === undefined || command.isFunction) return null;
   const program = programOf(command.argv);
@@ -42,7 +44,13 @@ function refuseProgram(command: SimpleCommand, named: Prefix[], folder: string):
   if (place === "folder" || place === "protected" || place === "scratch") return null;
 
   const changed = program === "git" ? pathsChangedByGit(command.argv) : filesChangedBy(command.argv);
-  if (changed) return refuseChanges(command, changed, folder);
+  if (changed) {
+    const denial = refuseChanges(command, changed, call);
+    if (!denial || denial.grant) return denial;
+    return { ...grantable(denial.reason, "allow", shellLine(command.argv)), fix: denial.fix };
+  }
+  // Such a rule comes after the check of paths: `Bash(rm:*)` was written with a person watching.
+  if ([...rules.allow, ...settings.allowTools].some((rule) => matchesCommand(rule, command))) return null;
   if (isHarmless(program) || isPlainWrapper(program) || startsWithAny(command, named)) return null;
   if (program.includes(UNKNOWN)) {
     const text = quote((command.wrapper ?? command).text);
@@ -51,21 +59,22 @@ function refuseProgram(command: SimpleCommand, named: Prefix[], folder: string):
       fix: ALLOW_ANY,
     };
   }
-  const prefix = program === "shonin" ? [program, ...command.argv.slice(1, 2)].join(" ") : program;
+  const words = program === "shonin" ? [program, ...command.argv.slice(1, 2)] : [program];
+  const [prefix, entry] = [words.join(" "), shellLine(words)];
   return {
-    reason: `${quote(prefix)} is not among the commands that shell = "project" allows.`,
+    ...grantable(`${quote(prefix)} is not among the commands that shell = "project" allows.`, "allow", entry),
     fix: `Set allow = [${JSON.stringify(prefix.slice(0, 200))}], or shell = "any".`,
   };
 }
 
-function refuseChanges(command: SimpleCommand, paths: string[], folder: string): Denial | null {
+function refuseChanges(command: SimpleCommand, paths: string[], call: ToolCall): Denial | null {
   for (const path of paths.map((each) => resolvePath(command.cwd, each))) {
-    const place = placeOf(path, folder);
+    const place = placeOf(path, call.folder);
     const change = `${quote(command.text)} would change ${quote(path)}`;
     if (place === "outside") return { reason: `${change}, outside the task's folder.`, fix: ALLOW_ANY };
     // A git that was interrupted leaves its lock behind, and asks for it to be removed.
-    if (place === "protected" && !path.endsWith(".lock"))
-      return { reason: `${change}, and .git and .claude are protected.`, fix: ALLOW_ANY };
+    const denial = place === "protected" && !path.endsWith(".lock") && refuseProtected(path, change, call);
+    if (denial) return { ...denial, fix: denial.fix ?? ALLOW_ANY };
   }
   return null;
 }

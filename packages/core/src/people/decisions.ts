@@ -1,14 +1,23 @@
+import type { Task } from "../api/task.ts";
 import type { ProjectSettings } from "../project/settings.ts";
 import type { Decision } from "../task/commands.ts";
+import { whyNotSeconded } from "../task/second-person.ts";
 import { type Person, whyNotRole } from "./roles.ts";
 
 const verbs: Record<Decision["type"], string> = {
   approve: "Approving",
   accept: "Accepting",
+  edit_plan: "Editing the plan of",
   revise: "Sending back",
+  say: "Sending a message to",
+  pause: "Pausing",
+  rewind: "Rewinding",
   reply: "Replying to",
   recheck: "Rechecking",
   merge: "Merging",
+  take_in: "Taking commits into",
+  sign: "Signing",
+  open_pull_request: "Recording a pull request of",
   take_over: "Taking over",
   cancel: "Cancelling",
 };
@@ -17,10 +26,14 @@ const verbs: Record<Decision["type"], string> = {
 export function whyNotDecide(
   person: Person,
   type: Decision["type"],
-  { createdBy }: { createdBy: string },
+  task: Pick<Task, "createdBy" | "isUnseconded">,
   project: Pick<ProjectSettings, "separateApprover">,
 ): string | null {
-  if (type === "merge") return whyNotRole(person, "approver", "Merging a task");
+  const { createdBy } = task;
+  if (type === "merge") {
+    const lack = whyNotRole(person, "approver", "Merging a task");
+    return lack ?? (project.separateApprover ? whyNotSeconded(task, person.name) : null);
+  }
   const isOwn = createdBy === person.name;
   if (type !== "approve" && type !== "accept") {
     return isOwn

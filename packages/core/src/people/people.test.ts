@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { defaultSettings } from "../project/settings.ts";
 import { parseLifetime } from "./lifetime.ts";
 import { createRateLimit } from "./rate.ts";
-import { whyNotSet } from "./settings.ts";
+import { whyNotBase, whyNotSet } from "./settings.ts";
 
 const member = { name: "member", role: "member" };
 
@@ -11,8 +11,14 @@ test("a member may repeat only the settings that change no command", () => {
     .filter(([key, value]) => whyNotSet(member, { [key]: value }, defaultSettings) === null)
     .map(([key]) => key);
   expect(allowed.sort().join(" ")).toBe(
-    "agentTimeout budgetUsd effort maxAttempts memory model planEffort planModel testTimeout",
+    "agentTimeout budgetTokens budgetUsd effort maxAttempts memory model planEffort planModel testTimeout",
   );
+});
+
+test("a member can bring in a service neither by a setting nor by a base", () => {
+  const services = { db: { command: "anything" } };
+  expect(whyNotSet(member, { services }, defaultSettings)).toContain("Setting services");
+  expect(whyNotBase(member, { ...defaultSettings, services }, defaultSettings)).toContain("(services)");
 });
 
 test.each([

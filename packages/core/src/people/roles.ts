@@ -10,7 +10,7 @@ export const roleSummaries: Record<Role, string> = {
   viewer: "Reads tasks and projects.",
   member: "Submits tasks, and revises, replies to, rechecks and cancels their own.",
   approver: "Also approves, accepts, merges, chooses a task's commands, and acts on anyone's task.",
-  admin: "Also manages projects, tokens and webhooks.",
+  admin: "Also manages projects, accounts, tokens and webhooks.",
 };
 
 export function hasRole({ role }: Person, needed: Role): boolean {

@@ -6,6 +6,7 @@ import { hasRole, type Person, whyNotRole } from "./roles.ts";
 const freeKeys: string[] = ["model", "effort", "planModel", "planEffort"];
 const limits = new Map<string, (value: string) => number | null>([
   ["budgetUsd", Number],
+  ["budgetTokens", Number],
   ["maxAttempts", Number],
   ["memory", parseSize],
   ["testTimeout", parseDuration],

@@ -21,9 +21,15 @@ export function resolveSettings(layers: Partial<Record<SettingsSource, SettingsP
   return { settings, sources };
 }
 
-/** `env` merges by name. Every other key, lists included, is replaced. */
+/** `env` and `checks` merge by name. Every other key, lists included, is replaced. */
 export function patchSettings(settings: Settings, patch: SettingsPatch): Settings {
-  return { ...settings, ...taskKeysOf(patch), env: { ...settings.env, ...patch.env } };
+  const { checks = settings.checks } = patch;
+  return {
+    ...settings,
+    ...taskKeysOf(patch),
+    checks: checks && { ...(settings.checks || {}), ...checks },
+    env: { ...settings.env, ...patch.env },
+  };
 }
 
 /** What only a project's record may hold never reaches a task. */

@@ -3,14 +3,20 @@ export type Settings = {
   test: string | false;
   setup: string | false;
   build: string | false;
+  /** By name. `false` turns off one, or all. */
+  checks: Record<string, string | false> | false;
+  mutation: boolean;
+  review: boolean | Reviewer;
   copy: string[];
   env: Record<string, string>;
+  services: Record<string, Service>;
   testConcurrency: number;
   memory: string;
   testTimeout: string;
   agentTimeout: string;
   maxAttempts: number;
   budgetUsd: number;
+  budgetTokens: number;
   agent: "claude" | "codex" | "gemini" | "acp";
   agentCommand: string | false;
   /** An id, once it is a task's. Null is the default account. */
@@ -21,14 +27,26 @@ export type Settings = {
   planEffort: string | null;
   shell: "project" | "any";
   allow: string[];
+  allowTools: string[];
   deny: DenyRule[];
+  access: Access;
   protect: string[];
+  knownFailures: string[];
   report: string | null;
   baseline: boolean;
+  commitHook: boolean;
   preview: PreviewSetting | false;
 };
 
+/** `ready` is a shell command that exits 0 once the service can be used. Default: it accepts a connection. */
+export type Service = { command: string; ready?: string };
+
+export type Reviewer = Partial<{ agent: Settings["agent"]; account: string; model: string; effort: string }>;
+
 export type PreviewSetting = { command: string; paths?: string[]; viewports?: string[]; gate?: boolean };
+
+/** Paths outside a step's folder. Each is absolute, or starts with `~/`. */
+export type Access = { read?: string[]; write?: string[] };
 
 export type DenyRule = { command: string; reason: string };
 
@@ -46,14 +64,19 @@ export const defaultSettings: Settings = {
   test: false,
   setup: false,
   build: false,
+  checks: {},
+  mutation: true,
+  review: false,
   copy: [],
   env: {},
+  services: {},
   testConcurrency: 1,
   memory: "3G",
   testTimeout: "10m",
   agentTimeout: "60m",
   maxAttempts: 10,
   budgetUsd: 10,
+  budgetTokens: 5_000_000,
   agent: "claude",
   agentCommand: false,
   account: null,
@@ -63,9 +86,13 @@ export const defaultSettings: Settings = {
   planEffort: null,
   shell: "project",
   allow: [],
+  allowTools: [],
   deny: [],
+  access: {},
   protect: [],
+  knownFailures: [],
   report: null,
   baseline: true,
+  commitHook: true,
   preview: false,
 };

@@ -30,9 +30,12 @@ test.each([
   expect(withTestArguments(expected.replaceAll(" -x", ""), ["-x"])).toEqual({ script: expected });
 });
 
-test.each(["npm test", "CI=1 timeout 60 npm run test:unit", "composer test"])("gives %s a --", (script) => {
-  expect(withTestArguments(script, ["-x"])).toEqual({ script: `${script} -- -x` });
-});
+test.each(["npm test", "CI=1 timeout 60 npm run test:unit", "composer test", "python -m tox -e py"])(
+  "gives %s a --",
+  (script) => {
+    expect(withTestArguments(script, ["-x"])).toEqual({ script: `${script} -- -x` });
+  },
+);
 
 test("a real shell gets each argument as it was given", () => {
   const args = ["a b", "it's", "$HOME", "`id`", "*", "", "; exit 3", "#", "\n", "2"];
@@ -43,4 +46,23 @@ test("a real shell gets each argument as it was given", () => {
 test.each(["bash -ec 'lint && pytest'", "pytest 'open", "exit 0"])("refuses arguments for %j", (script) => {
   expect(withTestArguments(script, ["-x"])).toHaveProperty("error");
   expect(withTestArguments(script, [])).toEqual({ script });
+});
+
+test.each([
+  ["(cd api && pytest) && (cd web && npm test)", "-x ./api/test_a.py", "(cd api && pytest -x test_a.py)"],
+  [
+    "(cd api && pytest) && (cd web && npm test)",
+    "api web/a.js",
+    "(cd api && pytest) && (cd web && npm test -- a.js)",
+  ],
+  ["cd api && lint && pytest", "api/test_a.py", "cd api && lint && pytest test_a.py"],
+  ["(cd api && pytest)", "test_a.py", "(cd api && pytest test_a.py)"],
+  ["pnpm -r --no-bail test", "-t adds", "pnpm -r --no-bail test -t adds"],
+  [
+    "npm test --workspaces",
+    "packages/a/b.test.js",
+    '{ (cd packages/a && npm run test -- "$PWD"/b.test.js); }',
+  ],
+])("%s with %s runs where the paths are", (script, args, expected) => {
+  expect(withTestArguments(script, args.split(" "))).toEqual({ script: expected });
 });

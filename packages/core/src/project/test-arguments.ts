@@ -1,13 +1,14 @@
-import { type AndOr, type Command, type Pipeline, parse, type SyntaxNode } from "unbash";
+import { type AndOr, type Command, type Pipeline, parse, type Script, type SyntaxNode } from "unbash";
 import { programOf } from "../guard/command.ts";
 import { shellWord } from "../text/shell-word.ts";
+import { invocationOf } from "../verification/protection/invocation.ts";
 
 /** They end a script, as in `make test || exit 1`, and arguments mean nothing to them. */
 const ENDINGS = /^(exit|true|false|:|wait)$/;
 /** They feed the runner, filter its output or report its failure. */
 const PLUMBING = /^(awk|cat|echo|find|git|grep|head|ls|printf|sed|sort|tail|tee|yes)$/;
 /** They keep flags for themselves, up to a `--`. */
-const SCRIPT_RUNNERS = /^(npm|composer)$/;
+const SCRIPT_RUNNERS = /^(npm|composer|tox)$/;
 const SHELLS = /^(ba|da|k|z)?sh$/;
 
 /** The script with `args`, quoted, on its last command: in a pipeline, the one that runs the tests. */
@@ -22,7 +23,70 @@ export function withTestArguments(
   if (syntaxError) return { error: `it has a syntax error (${syntaxError.message})` };
   if (commands.length === 0) return { error: "it ends in no command that takes any" };
   if (commands.some(isInlineScript)) return { error: "it ends in a `sh -c` script that would drop them" };
-  return { script: commands.reduceRight((text, command) => append(text, command, args), script) };
+  return { script: forSubfolders(script, tree, args) ?? appendToAll(script, commands, args) };
+}
+
+/** In `(cd a && …) && (cd b && …)`, paths from the repository's root choose the parts to run. */
+function forSubfolders(
+  script: string,
+  { commands: [only, ...rest] }: Script,
+  args: readonly string[],
+): string | null {
+  const chain = only?.command;
+  if (!chain || rest.length > 0 || (chain.type === "AndOr" && chain.operators.includes("||"))) return null;
+  const nodes = chain.type === "AndOr" && folderOf(chain) === null ? chain.commands : [chain];
+  const parts = nodes.map((node) => ({ text: script.slice(node.pos, node.end), folder: folderOf(node) }));
+  const owners = args.map((arg) =>
+    parts.find(({ folder }) => folder !== null && `${fromRoot(arg)}/`.startsWith(`${folder}/`)),
+  );
+  if (!owners.some(Boolean)) return null;
+  return parts
+    .flatMap((part) => {
+      const { text, folder } = part;
+      if (folder === null) return text;
+      if (!owners.includes(part)) return [];
+      const own = args.flatMap((arg, index) =>
+        owners[index] === part ? fromRoot(arg).slice(folder.length + 1) || [] : owners[index] ? [] : arg,
+      );
+      return own.length > 0 ? appendToAll(text, lastCommands(parse(text)), own) : text;
+    })
+    .join(" && ");
+}
+
+/** Where a leading `cd` goes. */
+function folderOf(node: SyntaxNode | undefined): string | null {
+  if (node?.type === "Subshell") return folderOf(node.body.commands[0]?.command);
+  const first = node?.type === "AndOr" ? node.commands[0] : undefined;
+  const [program, folder] = first?.type === "Command" ? wordsOf(first) : [];
+  return program === "cd" && folder ? fromRoot(folder) : null;
+}
+
+function fromRoot(path: string): string {
+  return path.replace(/^\.\/|\/$/g, "");
+}
+
+function appendToAll(script: string, commands: Command[], args: readonly string[]): string {
+  return commands.reduceRight(
+    (text, command) => forWorkspace(text, command, args) ?? append(text, command, args),
+    script,
+  );
+}
+
+/** Every other package would fail to find a test file, so its own is run: a manager finds it from any folder inside. */
+function forWorkspace(script: string, command: Command, args: readonly string[]): string | null {
+  const { packages, scripts } = invocationOf(wordsOf(command));
+  const files = args.filter((arg) => /^[\w.@].*\/.*\.[cm]?[jt]sx?$/.test(arg));
+  const isWorkspace = packages === "all" || packages.some((folder) => folder.startsWith("./"));
+  if (!isWorkspace || scripts.join() !== "test" || files.length === 0 || command.prefix.length > 0)
+    return null;
+  const run = `${nameOf(command)} run test${nameOf(command) === "npm" ? " --" : ""}`;
+  const others = args.filter((arg) => !files.includes(arg)).map(quote);
+  const runs = files.map((file) => {
+    const slash = file.lastIndexOf("/");
+    return `(cd ${quote(file.slice(0, slash))} && ${[run, ...others, `"$PWD"${quote(file.slice(slash))}`].join(" ")})`;
+  });
+  const { end } = command.args.at(-1) ?? command;
+  return `${script.slice(0, command.pos)}{ ${runs.join(" && ")}; }${script.slice(end)}`;
 }
 
 /** One for each branch, in the order of the source. */

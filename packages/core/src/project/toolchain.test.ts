@@ -6,6 +6,8 @@ test.each([
   ["npm test", ["node", "npm", "npx", "tsc"]],
   ['A="b c" timeout 60 pnpm test', ["pnpm", "node"]],
   ["cd api && .venv/bin/python3.12 -m pytest", ["python3.12", "python", "pip", "pytest"]],
+  ["(cd api && sh ./mvnw -B clean test) && npm test", ["mvn", "java", "npm"]],
+  ['.venv/bin/python -m tox; VIRTUAL_ENV="$PWD/.venv" poetry install', ["tox", "poetry", "pytest"]],
   ["vendor/bin/phpunit; cargo test", ["php", "composer", "cargo"]],
 ])("%s allows its toolchain", (test, programs) => {
   expect(toolchainCommands({ ...defaultSettings, test })).toEqual(expect.arrayContaining(programs));

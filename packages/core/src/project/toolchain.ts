@@ -1,7 +1,7 @@
 import type { Settings } from "./settings.ts";
 
 const node = ["node", "npm", "npx", "tsc", "tsx", "vitest", "jest", "mocha", "eslint", "prettier", "biome"];
-const python = ["python", "python3", "pip", "pip3", "pytest", "ruff", "mypy", "black"];
+const python = ["python", "python3", "pip", "pip3", "pytest", "django-admin", "ruff", "mypy", "black"];
 
 /** Naming one of `programs` allows all of them, and `also`. */
 const toolchains: { programs: string[]; also?: string[] }[] = [
@@ -25,7 +25,17 @@ const toolchains: { programs: string[]; also?: string[] }[] = [
   { programs: ["mix", "elixir"] },
 ];
 
-const wrappers = new Set(["env", "exec", "time", "timeout", "nice", "cross-env", "corepack", "xvfb-run"]);
+const wrappers = new Set([
+  "env",
+  "sh",
+  "exec",
+  "time",
+  "timeout",
+  "nice",
+  "cross-env",
+  "corepack",
+  "xvfb-run",
+]);
 
 /**
  * The programs that the agent may run under `shell = "project"`. Only language toolchains count:
@@ -48,7 +58,9 @@ function programsIn(line: string): string[] {
   const programs: string[] = [];
   let expectsProgram = true;
   for (const word of line.match(/[;&|()\n]|(?:"[^"]*"|'[^']*'|[^\s;&|()"'])+/g) ?? []) {
-    if (/^[;&|()\n]$/.test(word)) expectsProgram = true;
+    // `python -m tox` names tox.
+    if (/^[;&|()\n]$/.test(word) || (word === "-m" && programs.at(-1)?.startsWith("python")))
+      expectsProgram = true;
     else if (expectsProgram && !wrappers.has(word) && !/^(\w+=|[-\d])/.test(word)) {
       programs.push(word.replace(/["']/g, "").replace(/^.*\//, ""));
       expectsProgram = false;

@@ -1,6 +1,7 @@
 import type { Change, Stamp } from "../api/events.ts";
-import { askForBaseline } from "./checks.ts";
+import { openingNotes } from "./notes.ts";
 import type { Machine, TaskRecord } from "./record.ts";
+import { presentResults } from "./results.ts";
 
 export type Created = Extract<Change, { type: "created" }>;
 
@@ -9,21 +10,31 @@ export const nothingSpent: Machine["spent"] = {
   identicalFailures: 0,
   raisedEffort: null,
   hasSeenLayout: false,
+  refusedMessages: 0,
 };
 
 /** A task, from its first event. */
 export function begin(event: Created & Stamp): TaskRecord {
   const lacksBase = Boolean(event.after);
-  const { baseline, asked } = askForBaseline(event.settings, lacksBase ? null : event);
-  return {
+  const task: TaskRecord = {
     id: event.taskId,
     project: event.project,
+    kind: event.kind,
     prompt: event.prompt,
+    attachments: event.attachments,
+    answer: null,
+    answerOf: event.answerOf?.id ?? null,
     state: "queued",
     parked: null,
+    failureReport: null,
+    isPausing: false,
+    messages: [],
+    comments: [],
     waiting: lacksBase ? { for: "task", until: null } : null,
+    denials: [],
     plan: null,
     approval: null,
+    isUnseconded: false,
     agent: { name: event.settings.agent, version: null, login: null, billing: "unknown" },
     attempts: 0,
     costUsd: null,
@@ -33,8 +44,20 @@ export function begin(event: Created & Stamp): TaskRecord {
     merge: null,
     branch: null,
     commit: null,
+    snapshots: [],
+    summary: null,
+    conflicts: [],
+    author: event.author,
+    commitMessage: null,
+    leftOut: [],
+    earlierDelivery: null,
+    signed: null,
+    pullRequest: null,
     testRuns: [],
-    baseline,
+    checks: [],
+    mutation: null,
+    review: null,
+    baseline: null,
     audit: null,
     auditRuns: [],
     findings: [],
@@ -50,24 +73,44 @@ export function begin(event: Created & Stamp): TaskRecord {
     updatedAt: event.at,
     seq: event.seq,
     machine: {
-      step: "plan",
+      step: event.kind === "question" ? "answer" : "plan",
       ticket: 1,
-      lease: null,
+      isRunning: false,
       worker: null,
       interruption: null,
+      outages: 0,
+      pausingFor: null,
+      mayInvestigate: event.mayInvestigate,
       conversation: null,
-      notes: [],
+      conversationCosts: {},
+      notes: openingNotes(event).map((note) => ({ ...note, seq: event.seq })),
+      undoneNotes: [],
+      bookmarks: {},
+      summary: null,
+      resolutions: [],
       snapshot: null,
+      parents: null,
+      bases: [event.base.commit],
+      settingsCommit: event.base.commit,
+      acceptedMessage: null,
       lastFailure: null,
       spent: nothingSpent,
-      checked: null,
+      round: 1,
+      baseRound: event.seq,
+      results: [],
+      acceptances: [],
+      reviewedAttempt: 0,
+      hasAnsweredReview: false,
+      isPrepared: false,
       lacksBase,
       conflicts: [],
       isTakenOver: false,
-      hasFailedRecheck: false,
       pushed: null,
+      branches: {},
+      whenDone: null,
+      restores: 0,
       failedTrees: {},
-      checks: { baseline: asked, proof: null, recheck: null, merge: null },
     },
   };
+  return { ...task, ...presentResults(task) };
 }

@@ -1,9 +1,17 @@
 import type { Change } from "../api/events.ts";
-import type { TaskRecord, Update } from "./record.ts";
+import type { Parked } from "../api/task.ts";
+import type { TaskRecord } from "./record.ts";
 import { isSettled } from "./states.ts";
 
 /** The task that this one waits for has ended. */
 export type FollowOn = { type: "follow_on"; before: TaskRecord };
+
+const lostPredecessor = ", which this one was to build on, was cancelled. A reply goes on without its work.";
+
+/** Such a park has the reason `setup` in the API and in stored events, so only its message tells. */
+export function hasLostPredecessor({ reason, message }: Pick<Parked, "reason" | "message">): boolean {
+  return reason === "setup" && message.replace(/^Task \w+/, "") === lostPredecessor;
+}
 
 export function awaitsTask({ state, machine }: TaskRecord): boolean {
   return machine.lacksBase && !isSettled(state);
@@ -16,14 +24,9 @@ export function decideFollowOn(task: TaskRecord, { before }: FollowOn): Change[]
     return [{ type: "base_fixed", base, after: before.id, isWaiting: false }];
   }
   if (before.state !== "cancelled") return [];
-  const message = `Task ${before.id}, which this one was to build on, was cancelled. A reply goes on without its work.`;
+  const message = `Task ${before.id}${lostPredecessor}`;
   return [
     { type: "base_fixed", base: before.base, after: before.after, isWaiting: before.machine.lacksBase },
     { type: "parked", reason: "setup", message },
   ];
-}
-
-export function chainUpdate(event: Change): Update | null {
-  if (event.type !== "base_fixed") return null;
-  return { base: event.base, after: event.after, machine: { lacksBase: event.isWaiting } };
 }

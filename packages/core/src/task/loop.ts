@@ -1,38 +1,44 @@
+import type { CheckRun } from "../api/checks.ts";
 import type { Change, Failure } from "../api/events.ts";
-import type { Parked } from "../api/task.ts";
+import type { Parked, Task } from "../api/task.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { raiseEffort } from "../project/effort.ts";
 import { plural } from "../text/plural.ts";
-import { flaky } from "../verification/findings.ts";
-import { Refusal, type StepResult } from "./commands.ts";
+import { describeLeftOut, flaky } from "../verification/findings.ts";
+import { areAllKnown, hasNoNewFailure } from "../verification/known-failures.ts";
+import { verificationBy } from "../verification/read.ts";
+import { type JobResult, Refusal } from "./commands.ts";
 import { conclude } from "./conclude.ts";
 import { hasUnheardReply } from "./notes.ts";
 import type { Machine, TaskRecord } from "./record.ts";
 
 const stallAfter = 3;
+const mostRefusedMessages = 3;
+const outageWaitMinutes = [0.5, 1.5, 4, 8, 16];
 
-export const nothingChanged: Parked = {
-  reason: "no_change",
-  message: "The agent said that it was done, but it changed no file.",
-};
+export function nothingChanged({ leftOut }: TaskRecord): Parked {
+  const said = `The agent said that it was done, but it changed no file${leftOut.length > 0 ? " that could be committed" : ""}.`;
+  return { reason: "no_change", message: [said, ...leftOut.map(describeLeftOut)].join("\n") };
+}
 
-/** After a passing run and its audit: deliver, or ask a person. */
+/** After a run with no new failure, and its audit: deliver, or ask a person. */
 export function decideAfterPass(
   task: TaskRecord,
-  { run, audited, preview }: Extract<StepResult, { type: "report_pass" }>,
+  { run, checks, audited, preview }: Extract<JobResult, { type: "report_pass" }>,
 ): Change[] {
   const snapshot = requireOwnRun(task, run);
-  if (run.outcome !== "passed" || run.exitCode !== 0) throw new Refusal("That run did not pass.");
-  const finished: Change = { type: "tests_finished", run, failure: null };
-  if (snapshot.isEmpty) return [finished, { type: "parked", ...nothingChanged }];
+  const verification = verificationBy(run);
+  const isExcused = run.knownFailures === undefined || areAllKnown(run.knownFailures, task);
+  if (verification === null || !isExcused || checks.some(({ status }) => status === "failed"))
+    throw new Refusal("That run did not pass.");
+  const finished: Change = { type: "tests_finished", run, checks, failure: null };
+  if (snapshot.isEmpty) return [finished, { type: "parked", ...nothingChanged(task) }];
 
   const failedBefore = task.machine.failedTrees[snapshot.tree];
   const findings = failedBefore ? [...audited.findings, flaky(failedBefore)] : audited.findings;
-  const { command, commit } = run;
-  const verification = { kind: "server", command, exitCode: 0, commit } as const;
   return [
     finished,
-    { type: "audited", ...audited, findings },
+    { type: "audited", ...audited, findings, wantsMutation: task.settings.mutation },
     ...conclude(task, { verification, findings, preview }),
   ];
 }
@@ -40,22 +46,47 @@ export function decideAfterPass(
 /** After a run that did not pass: try again, try harder, or ask a person. */
 export function decideAfterFailure(
   task: TaskRecord,
-  { run, failure, setupProblem }: Extract<StepResult, { type: "report_failure" }>,
+  { run, checks, failure, setupProblem }: Extract<JobResult, { type: "report_failure" }>,
 ): Change[] {
   requireOwnRun(task, run);
-  const finished: Change = { type: "tests_finished", run, failure };
+  const finished: Change = { type: "tests_finished", run, checks, failure };
   // Running the step again has not helped, so what the person said with their reply is for the agent.
   if (setupProblem !== null && !hasUnheardReply(task))
     return [finished, { type: "parked", reason: "setup", message: setupProblem }];
-  return [finished, ...afterFailure(task, run, failure)];
+  return [finished, ...afterFailure(task, run, failure, checks)];
+}
+
+export function decideAfterRefusedMessage({ machine }: TaskRecord, report: string): Change[] {
+  const refused: Change = { type: "message_refused", report };
+  if (machine.spent.refusedMessages + 1 < mostRefusedMessages) return [refused];
+  const message = `The commit-msg hook refused ${mostRefusedMessages} messages in a row.\n${report}`;
+  return [refused, { type: "parked", reason: "stalled", message }];
+}
+
+export function decideAfterOutage(
+  { machine }: TaskRecord,
+  { at, message }: Extract<JobResult, { type: "report_outage" }>,
+): Change[] {
+  const minutes = outageWaitMinutes[machine.outages];
+  if (minutes === undefined) {
+    const cause = `The model's API failed on ${outageWaitMinutes.length + 1} tries in a row.`;
+    return [{ type: "parked", reason: "agent_error", message: `${cause}\n${message}` }];
+  }
+  const until = new Date(Date.parse(at) + minutes * 60_000).toISOString();
+  return [{ type: "waiting_began", for: "outage", until }];
+}
+
+/** Whether a reply asks only for the server's run again: what stopped the task was none of the agent's doing. */
+export function isWorthRetrying(task: Task, text: string | null): boolean {
+  const { parked, findings, testRuns, commit, settings } = task;
+  if (text !== null || parked === null || settings.test === false) return false;
+  if (parked.reason === "evidence") return findings.some(({ kind }) => kind === "could_not_run");
+  const run = testRuns.at(-1);
+  return run?.commit === commit && !hasNoNewFailure(run) && areAllKnown(run.failedTests, task);
 }
 
 export function countIdenticalFailures({ machine }: TaskRecord, failure: Failure): number {
   return machine.lastFailure?.signature === failure.signature ? machine.spent.identicalFailures + 1 : 1;
-}
-
-export function budgetSpent({ settings }: TaskRecord): Parked {
-  return { reason: "budget", message: `The task has reached its budget of $${settings.budgetUsd}.` };
 }
 
 function requireOwnRun({ machine, settings }: TaskRecord, run: TestRun): NonNullable<Machine["snapshot"]> {
@@ -63,11 +94,12 @@ function requireOwnRun({ machine, settings }: TaskRecord, run: TestRun): NonNull
   throw new Refusal("That run is not of this task's commit and test command.");
 }
 
-function afterFailure(task: TaskRecord, run: TestRun, failure: Failure): Change[] {
+function afterFailure(task: TaskRecord, run: TestRun, failure: Failure, checks: CheckRun[]): Change[] {
+  const summary = checks.find(({ status }) => status === "failed")?.summary ?? run.summary;
   const { snapshot, lastFailure, spent } = task.machine;
   const identical = countIdenticalFailures(task, failure);
   const park = (reason: Parked["reason"], why: string): Change[] => [
-    { type: "parked", reason, message: `${why} ${run.summary}` },
+    { type: "parked", reason, message: `${why} ${summary}` },
   ];
 
   if (spent.identicalFailures > 0 && lastFailure?.tree === snapshot?.tree) {

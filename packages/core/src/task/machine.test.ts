@@ -2,8 +2,7 @@ import { describe, expect, test } from "vitest";
 import { implementPrompt, planPrompt } from "../agent/prompts.ts";
 import { Refusal } from "./commands.ts";
 import { describeCost } from "./cost.ts";
-import { nextStep } from "./next-step.ts";
-import { drive, testReport } from "./testing/driver.ts";
+import { briefing, drive, testReport } from "./testing/driver.ts";
 
 const agent = { name: "claude", version: "1", login: null, billing: "api" };
 const park = (reason) => ({ type: "park", reason, message: "Why." });
@@ -13,19 +12,21 @@ describe("the gate", () => {
     const driver = drive().plan("h1").person({ type: "revise", note: "Smaller" }).plan("h2");
     expect(() => driver.person({ type: "approve", planHash: "h1" })).toThrow(/revision 2/);
     expect(() => driver.person({ type: "reply", text: "go" })).toThrow(Refusal);
-    expect(nextStep(driver.task)).toBeNull();
+    expect(driver.wanted()).toEqual([]);
     expect(driver.person({ type: "approve", planHash: "h2" }).task.state).toBe("implementing");
     expect(() => driver.person({ type: "approve", planHash: "h2" })).toThrow(Refusal);
   });
 
   test("a reply before approval goes back to planning, with what was said", () => {
     const driver = drive().plan().person({ type: "revise", note: "Smaller" });
-    expect(planPrompt(driver.task, null)).toContain("Smaller");
+    expect(planPrompt(driver.task, briefing(driver.task))).toContain("Smaller");
     driver.claim().report(park("question")).person({ type: "reply", text: "UTC" });
-    expect(nextStep(driver.task).step).toBe("plan");
-    expect(planPrompt(driver.task, null)).toContain("UTC");
-    expect(planPrompt(driver.task, null)).not.toContain("Smaller");
-    expect(planPrompt(driver.task, { diff: null })).toContain("Smaller");
+    expect(driver.wanted()).toEqual(["plan"]);
+    expect(planPrompt(driver.task, briefing(driver.task))).toContain("UTC");
+    expect(planPrompt(driver.task, briefing(driver.task))).not.toContain("Smaller");
+    expect(planPrompt(driver.task, { handover: { diff: null }, notes: driver.task.machine.notes })).toContain(
+      "Smaller",
+    );
   });
 });
 
@@ -72,14 +73,15 @@ describe("the loop", () => {
       driver.claim().report({ ...testReport(driver.task, "x"), setupProblem: "Not found" }).task;
     expect(cannotStart().parked.reason).toBe("setup");
     driver.person({ type: "reply", text: "chmod +x it" });
-    expect(implementPrompt(cannotStart(), null)).toContain("chmod +x it");
+    const again = cannotStart();
+    expect(implementPrompt(again, briefing(again))).toContain("chmod +x it");
     expect(driver.task.state).toBe("implementing");
   });
 
   test("a timed-out run that exits 0 is no pass", () => {
     const driver = drive().approved().attempt("a").tests("x", { outcome: "timed_out", exitCode: 0 });
     expect(driver.task.state).toBe("implementing");
-    expect(implementPrompt(driver.task, null)).toContain("Failure x");
+    expect(implementPrompt(driver.task, briefing(driver.task))).toContain("Failure x");
   });
 
   test("cost adds up over conversations, never falls, and parks at the budget", () => {
@@ -132,27 +134,59 @@ describe("after the verdict", () => {
   test("a refused push is tried again, unless the settings changed", () => {
     const parked = () => checked().claim().report(park("delivery"));
     expect(parked().person({ type: "reply" }).deliver().task.state).toBe("done");
-    expect(nextStep(parked().person({ type: "reply", settings: { test: "make" } }).task).step).toBe("verify");
-    expect(nextStep(parked().person({ type: "reply", settings: { test: false } }).task).step).toBe(
-      "self_check",
-    );
+    expect(
+      parked()
+        .person({ type: "reply", settings: { test: "make" } })
+        .wanted(),
+    ).toEqual(["verify"]);
+    expect(
+      parked()
+        .person({ type: "reply", settings: { test: false } })
+        .wanted(),
+    ).toEqual(["self_check"]);
   });
 });
 
-describe("leases", () => {
-  test("a lost step runs once more, and its old token is worthless", () => {
-    const driver = drive().claim();
-    const { token } = driver.task.machine.lease;
-    driver.report({ type: "lose" }).claim();
-    expect(() => driver.send({ type: "propose_plan", text: "Late", hash: "h", token })).toThrow(Refusal);
-    driver.report({ type: "release" }).claim();
-    expect(driver.report({ type: "lose" }).task.parked.reason).toBe("interrupted");
+describe("jobs", () => {
+  const done = () => drive().approved().attempt("a").tests(null).deliver();
+
+  test("a lost step runs once more, says nothing meanwhile, and parks if it is lost again", () => {
+    const driver = drive().claim().report({ type: "lose", isAgain: false });
+    expect(() => driver.report({ type: "propose_plan", text: "Late", hash: "h" })).toThrow(Refusal);
+    expect(driver.claim().report({ type: "release" }).wanted()).toEqual(["plan"]);
+    expect(driver.claim().report({ type: "lose", isAgain: true }).task.parked.reason).toBe("interrupted");
   });
 
-  test("orderly stops cost nothing", () => {
-    const driver = drive();
-    for (let stop = 0; stop < 5; stop++) driver.claim().report({ type: "release" });
-    expect(driver.claim().report({ type: "lose" }).task.state).toBe("planning");
+  test.each([
+    ["baseline", () => drive({ baseline: true }), { baseline: { status: "unable" } }],
+    ["prepare", () => drive({ setup: "npm ci" }).plan(), { state: "awaiting_approval" }],
+    ["proof", done, { proof: { status: "unknown" } }],
+    ["recheck", () => done().person({ type: "recheck" }), { recheck: { status: "unable" } }],
+    ["merge", () => done().person({ type: "merge" }), { merge: { status: "refused" } }],
+  ])("a %s that kills its worker twice is given up", (kind, start, outcome) => {
+    const driver = start();
+    const lose = (isAgain) => driver.send({ type: "lose", job: driver.job(kind), isAgain });
+    expect(lose(false).wanted()).toContain(kind);
+    expect(lose(true).wanted()).not.toContain(kind);
+    expect(driver.task).toMatchObject(outcome);
+  });
+
+  test("a baseline for settings that have since changed counts for nothing", () => {
+    const driver = drive({ baseline: true }).plan();
+    const job = driver.job("baseline");
+    driver.person({ type: "approve", planHash: "h1", settings: { test: "make" } });
+    const changes = [{ type: "baseline_finished", baseline: { status: "passing", run: null, report: null } }];
+    expect(() => driver.send({ type: "record", job, changes })).toThrow(Refusal);
+    expect(driver.wanted()).toEqual(["baseline"]);
+    expect(driver.record("baseline", ...changes).wanted()).toEqual(["implement"]);
+  });
+
+  test("a task says why the job that it needs has not started, until it has", () => {
+    const driver = done().person({ type: "merge" });
+    const delay = (kind) => driver.send({ type: "explain_delay", job: driver.job(kind), for: "worker" }).task;
+    expect(delay("proof").waiting).toBeNull();
+    expect(delay("merge").waiting).toEqual({ for: "worker", until: null });
+    expect(driver.send({ type: "claim", job: driver.job("merge"), worker: "w2" }).task.waiting).toBeNull();
   });
 
   test("a rate limit frees the worker, spends no attempt, and a person can end the wait", () => {
@@ -163,10 +197,31 @@ describe("leases", () => {
       attempts: 0,
       waiting: { for: "rate_limit", until },
     });
-    expect(nextStep(driver.task)).toMatchObject({ step: "implement", notBefore: until });
-    expect(nextStep(driver.person({ type: "reply" }).task)).toMatchObject({
-      step: "implement",
-      notBefore: null,
-    });
+    expect(driver.job("implement").notBefore).toBe(until);
+    expect(driver.person({ type: "reply" }).job("implement").notBefore).toBeNull();
   });
+});
+
+test("a question takes no blank reply, and no answer that was written for another", () => {
+  const ask = (driver, message) => driver.claim().report({ type: "park", reason: "question", message });
+  const driver = ask(drive().approved(), "Keep the table?");
+  const parkId = driver.task.parked.id;
+  expect(() => driver.person({ type: "reply" })).toThrow(/blank/);
+  ask(driver.person({ type: "reply", text: "Yes", parkId }), "Drop the database?");
+  expect(() => driver.person({ type: "reply", text: "Yes", parkId })).toThrow(/parked again/);
+});
+
+test("an outage is waited out for half an hour, then parks, and a reply starts the count again", () => {
+  const driver = drive().approved();
+  const fail = () =>
+    driver.claim().report({ type: "report_outage", at: "2030-01-01T00:00:00Z", message: "503" }).task;
+  const waits = Array.from({ length: 5 }, () => fail().waiting.until.slice(14, 19));
+  expect(waits).toEqual(["00:30", "01:30", "04:00", "08:00", "16:00"]);
+  expect(fail().parked).toMatchObject({
+    reason: "agent_error",
+    message: expect.stringMatching(/6 tries.*503/s),
+  });
+  driver.person({ type: "reply" });
+  expect(fail().waiting.for).toBe("outage");
+  expect(driver.person({ type: "reply" }).task).toMatchObject({ state: "implementing", waiting: null });
 });

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
+import { findSecrets, flaky } from "../verification/findings.ts";
+import { whyNotLand } from "./merge.ts";
 import { skipsAgent } from "./notes.ts";
 import { drive, testReport } from "./testing/driver.ts";
 
 const done = () => drive().approved().attempt("a").tests(null).deliver();
-const finish = (driver, check, result) =>
-  driver.send({ type: "report_check", check, seq: driver.task.machine.checks[check].seq, result });
 const rebase = (driver, conflicts = null) =>
-  finish(driver.person({ type: "merge" }), "merge", {
+  driver.person({ type: "merge" }).record("merge", {
     type: "rebased",
     base: { ref: "main", commit: "moved" },
     commit: "c-rebased",
@@ -14,16 +14,20 @@ const rebase = (driver, conflicts = null) =>
     conflicts,
   });
 const conclude = (driver, status) =>
-  finish(driver, "recheck", { type: "recheck_finished", status, message: "So.", run: null });
+  driver.record("recheck", { type: "recheck_finished", status, message: "So.", run: null });
 const failedRecheck = () => conclude(done().person({ type: "recheck" }), "broken");
 
 test("a failed recheck holds a merge back until another recheck holds", () => {
   const driver = failedRecheck().person({ type: "recheck" });
-  expect(() => driver.person({ type: "merge" })).toThrow(/failed its recheck/);
   conclude(driver, "unable");
   expect(() => driver.person({ type: "merge" })).toThrow(/failed its recheck/);
   conclude(driver.person({ type: "recheck" }), "holds");
   expect(driver.person({ type: "merge" }).task.merge.status).toBe("pending");
+});
+
+test("a merge that waited for a second recheck is still held back if that could not run", () => {
+  const { task } = conclude(failedRecheck().person({ type: "recheck" }).person({ type: "merge" }), "unable");
+  expect(whyNotLand(task, task.merge)).toMatch(/failed its recheck/);
 });
 
 test("a failed recheck does not count against the commit that mends it", () => {
@@ -45,7 +49,7 @@ test("a conflict goes to the agent, though a person once took over and then acce
 test("tests that cannot start on the new base park the task, and pay for no agent", () => {
   const driver = rebase(done()).claim();
   driver.report({ ...testReport(driver.task, "not found"), setupProblem: "No npm." });
-  expect(driver.task.parked).toEqual({ reason: "setup", message: "No npm." });
+  expect(driver.task.parked).toMatchObject({ reason: "setup", message: "No npm." });
 });
 
 test.each([
@@ -54,4 +58,36 @@ test.each([
 ])("a reply by %s leaves the admin's merge %s", (by, status) => {
   const driver = rebase(done()).claim().report({ type: "park", reason: "setup", message: "Why" });
   expect(driver.person({ type: "reply", text: "Do more", by }).task.merge.status).toBe(status);
+});
+
+const weakened = (line, at) => ({
+  ...flaky([]),
+  kind: "tests_weakened",
+  hunks: [{ path: "a.test.js", patch: `@@ -${at} +${at} @@\n context ${at}\n-expect(1)\n+${line}` }],
+});
+
+test.each([
+  ["the same lines at another place", weakened("expect(2)", 1), weakened("expect(2)", 9), null, true],
+  ["the same lines after a conflict", weakened("expect(2)", 1), weakened("expect(2)", 9), "resolved", true],
+  ["other lines", weakened("expect(2)", 1), weakened("expect(3)", 1), null, false],
+  ["a secret in the same files", findSecrets([".env"]), findSecrets([".env"]), null, true],
+  [
+    "a secret in files that the agent has changed",
+    findSecrets([".env"]),
+    findSecrets([".env"]),
+    "resolved",
+    false,
+  ],
+])("after a rebase, an acceptance and %s", (_, first, second, resolution, holds) => {
+  const passWith = (driver, finding) => {
+    const report = testReport(driver.task, null);
+    return driver.claim().report({ ...report, audited: { ...report.audited, findings: [finding] } });
+  };
+  const driver = passWith(drive().approved().attempt("a"), first);
+  driver.person({ type: "accept", commit: "c-a", by: "lead" }).deliver();
+  rebase(driver, resolution && { paths: ["a.js"], report: "CONFLICT" });
+  expect(driver.task.findings).toEqual([]);
+  const { task } = passWith(resolution ? driver.attempt(resolution) : driver, second);
+  expect(task.state).toBe(holds ? "verifying" : "needs_human");
+  expect(task.findings.map(({ accepted }) => accepted?.by)).toEqual([holds ? "lead" : undefined]);
 });

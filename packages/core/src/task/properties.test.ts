@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { flaky } from "../verification/findings.ts";
-import { awaitsBaseline } from "./checks.ts";
 import { Refusal } from "./commands.ts";
-import { nextStep } from "./next-step.ts";
+import { awaitedKind, wantedJobs } from "./jobs.ts";
 import { presentTask } from "./record.ts";
 import { replayLog } from "./replay.ts";
 import { isSettled, parkReasons } from "./states.ts";
@@ -11,7 +10,7 @@ import { drive, testReport } from "./testing/driver.ts";
 
 /** Every command there is, in right and wrong forms. `n` varies each. */
 const moves = {
-  claim: ({ machine }, n) => ({ type: "claim", ticket: machine.ticket - (n === 0 ? 1 : 0), worker: "w" }),
+  claim: () => ({ type: "claim", worker: "w" }),
   approve: ({ plan }, n) => ({ type: "approve", planHash: n < 2 ? `h${n + 1}` : plan?.hash, by: "a" }),
   revise: () => ({ type: "revise", note: "No", by: "a" }),
   reply: (_, n) => ({
@@ -20,9 +19,25 @@ const moves = {
     settings: [{ test: false }, { test: `test ${n}` }][n],
     by: "a",
   }),
-  cancel: (_, n) => (n === 0 ? { type: "cancel", by: "a" } : { type: "take_slot" }),
+  edit: ({ plan }, n) => ({
+    type: "edit_plan",
+    planHash: n < 2 ? "h1" : plan?.hash,
+    text: `Plan ${n}`,
+    hash: `h${(plan?.revision ?? 0) + 1}`,
+    by: "a",
+  }),
+  say: (_, n) => (n < 6 ? { type: "say", text: "Also", by: "a" } : { type: "pause", by: "a" }),
+  read: ({ messages }) => ({ type: "mark_read", ids: messages.map(({ id }) => id) }),
+  rewind: (_, n) => ({ type: "rewind", commit: `c${n}`, text: n % 3 ? undefined : "Again", by: "a" }),
+  cancel: (_, n) => (n === 0 ? { type: "cancel", by: "a" } : { type: "explain_delay", for: "turn" }),
   plan: ({ plan }) => ({ type: "propose_plan", text: "Plan", hash: `h${(plan?.revision ?? 0) + 1}` }),
-  snapshot: (_, n) => ({ type: "record_snapshot", commit: `c${n}`, tree: `t${n}`, isEmpty: n === 0 }),
+  snapshot: (_, n) => ({
+    type: "record_snapshot",
+    commit: `c${n}`,
+    tree: `t${n}`,
+    isEmpty: n === 0,
+    message: "m",
+  }),
   attempt: () => ({ type: "finish_attempt" }),
   pass: (task, n) =>
     testReport(
@@ -37,22 +52,22 @@ const moves = {
   },
   accept: ({ commit }, n) => ({ type: "accept", commit: n === 0 ? "c1" : commit, by: "a" }),
   baseline: ({ machine }, n) => ({
-    type: "report_check",
-    check: "baseline",
-    seq: n === 0 ? 1 : machine.checks.baseline?.seq,
-    result: {
-      type: "baseline_finished",
-      baseline: { status: n === 1 ? "unable" : "failing", run: null, report: "" },
-    },
+    type: "record",
+    job: { kind: "baseline", ticket: n === 0 ? 1 : machine.baseRound },
+    changes: [
+      {
+        type: "baseline_finished",
+        baseline: { status: n === 1 ? "unable" : "failing", run: null, report: "" },
+      },
+    ],
   }),
   selfCheck: (task, n) => ({ type: "finish_self_check", preview: n < 3 ? look(task) : null }),
   misshape: (task) => ({ ...testReport(task, null), preview: look(task) }),
   merge: (_, n) => ({ type: "merge", allowSelfChecked: n > 4, by: "a" }),
   land: ({ machine }, n) => ({
-    type: "report_check",
-    check: "merge",
-    seq: machine.checks.merge?.seq ?? 1,
-    result:
+    type: "record",
+    job: { kind: "merge", ticket: machine.round },
+    changes: [
       n < 2
         ? { type: "merge_finished", status: "refused", message: "No" }
         : {
@@ -62,15 +77,16 @@ const moves = {
             tree: `t${n}`,
             conflicts: n % 2 ? { paths: ["a"], report: "a" } : null,
           },
+    ],
   }),
   takeOver: () => ({ type: "take_over", by: "a" }),
   deliver: ({ commit }, n) => ({ type: "deliver", branch: "b", commit: n === 0 ? "c1" : commit }),
   park: (_, n) => ({ type: "park", reason: parkReasons[n], message: "Why" }),
   trouble: (_, n) =>
     [
-      { type: "lose" },
+      { type: "lose", isAgain: n > 4 },
       { type: "release" },
-      { type: "wait_for_slot" },
+      { type: "fail", cause: "A bug" },
       { type: "wait_for_rate_limit", until: "2030" },
     ][n % 4],
 };
@@ -84,13 +100,16 @@ const look = ({ commit }) => ({
 });
 
 /** Left to chance alone, few sequences would get past the gate. */
-function onward({ state, findings, waiting, machine }, n) {
+function onward({ state, findings, waiting, merge, machine, messages }, n) {
+  if (state === "done" && n % 4 === 1) return "rewind";
   if (state === "needs_human" && findings.length > 0 && n > 1) return "accept";
-  if (machine.checks.merge) return "land";
+  if (state === "done" && merge?.status === "pending") return "land";
   if (state === "done" && n > 6) return "merge";
   if (waiting?.for === "baseline") return "baseline";
   if (isSettled(state)) return state === "awaiting_approval" ? "approve" : "reply";
-  if (!machine.lease) return "claim";
+  if (!machine.isRunning) return "claim";
+  if (machine.step !== "verify" && machine.step !== "deliver" && messages.at(-1)?.status === "queued")
+    return "read";
   return {
     plan: "plan",
     implement: n % 2 ? "snapshot" : "attempt",
@@ -106,22 +125,29 @@ const anyMove = fc.oneof(
 );
 const sequences = fc.array(fc.tuple(anyMove, fc.nat(9), fc.nat(15)), { minLength: 30, maxLength: 120 });
 
+function play(sequence) {
+  const driver = drive({ baseline: true, preview: { command: "serve", gate: sequence.length % 2 === 0 } });
+  for (const [name, n, staleness] of sequence) {
+    const command = moves[name === "onward" ? onward(driver.task, n) : name](driver.task, n);
+    try {
+      const { kind, ticket } = driver.step();
+      driver.send({ job: { kind, ticket: ticket - (staleness === 0 ? 1 : 0) }, ...command });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+  return driver;
+}
+
+/** Every property is asked of the same sequences, so each is played once. */
+const played = new Map();
+
 function forEverySequence(check) {
   fc.assert(
     fc.property(sequences, (sequence) => {
-      const driver = drive({
-        baseline: true,
-        preview: { command: "serve", gate: sequence.length % 2 === 0 },
-      });
-      for (const [name, n, staleness] of sequence) {
-        const command = moves[name === "onward" ? onward(driver.task, n) : name](driver.task, n);
-        try {
-          driver.send({ token: driver.task.machine.ticket - (staleness === 0 ? 1 : 0), ...command });
-        } catch (error) {
-          if (!(error instanceof Refusal)) throw error;
-        }
-      }
-      check(driver);
+      const key = sequence.join();
+      if (!played.has(key)) played.set(key, play(sequence));
+      check(played.get(key));
     }),
     { seed: 20_260_101, numRuns: 500 },
   );
@@ -150,7 +176,7 @@ test("a server verdict needs a passing run of that very commit, with nothing cha
       ({ type, verification }) => type === "done" && verification.kind === "server",
     )) {
       expect(event.verification.commit).toBe(event.commit);
-      expect(lastBefore(events, event, "snapshot_taken", "rebased").commit).toBe(event.commit);
+      expect(lastBefore(events, event, "snapshot_taken", "rebased", "rewound").commit).toBe(event.commit);
       expect(
         lastBefore(
           events,
@@ -158,6 +184,7 @@ test("a server verdict needs a passing run of that very commit, with nothing cha
           "tests_finished",
           "snapshot_taken",
           "rebased",
+          "rewound",
           "settings_changed",
           "implemented",
         ),
@@ -171,27 +198,45 @@ test("a server verdict needs a passing run of that very commit, with nothing cha
   expect(verified).toBeGreaterThan(150);
 });
 
-test("a commit with findings is done only once a person has accepted that commit", () => {
+test("a commit with findings is done only once a person has accepted them, and the agent has since only resolved conflicts", () => {
   let accepted = 0;
   forEverySequence(({ events }) => {
     for (const event of events.filter(
       ({ type, verification }) => type === "done" && verification.kind === "server",
     )) {
       if (lastBefore(events, event, "audited").findings.length === 0) continue;
-      expect(lastBefore(events, event, "audited", "findings_accepted")).toMatchObject({
-        type: "findings_accepted",
-        commit: event.commit,
-      });
+      const since = events.slice(lastBefore(events, event, "findings_accepted").seq, event.seq);
+      const isResolving = (each) => {
+        const { type, conflicts } = lastBefore(events, each, "implemented", "rebased");
+        return (
+          conflicts || (type === "rebased" && events.slice(0, each.seq).some((other) => other.conflicts))
+        );
+      };
+      expect(since.filter((each) => each.type === "snapshot_taken" && !isResolving(each))).toEqual([]);
       accepted += 1;
     }
   });
   expect(accepted).toBeGreaterThan(30);
 });
 
-test("a task is always with a person, a worker, the queue or its baseline, and its log rebuilds it", () => {
+test("no task reaches the gate or its end with an unread message", () => {
+  let said = 0;
+  forEverySequence(({ events }) => {
+    const unread = new Set();
+    for (const event of events) {
+      if (event.type === "message_sent") unread.add(event.seq);
+      if (event.type === "messages_read") said += event.ids.filter((id) => unread.delete(id)).length;
+      if (event.type === "done" || event.type === "plan_proposed") expect([...unread]).toEqual([]);
+    }
+  });
+  expect(said).toBeGreaterThan(100);
+});
+
+test("a task is always with a person, or wants the job that it waits for, and its log rebuilds it", () => {
   forEverySequence(({ task, events }) => {
-    const holders = [isSettled(task.state), task.machine.lease, nextStep(task), awaitsBaseline(task)];
-    expect(holders.filter(Boolean)).toHaveLength(1);
+    const awaited = wantedJobs(task).filter(({ delay }) => delay !== null);
+    expect(awaited.map(({ kind }) => kind)).toEqual([awaitedKind(task) ?? []].flat());
+    expect(isSettled(task.state) || awaited.length === 1).toBe(true);
     expect(task.verification !== null).toBe(task.state === "done");
     expect(task.parked !== null).toBe(task.state === "needs_human");
     expect(replayLog(events.map((event) => JSON.stringify(event)).join("\n")).task).toEqual(

@@ -20,22 +20,30 @@ export const parkReasons = [
   "evidence",
   "delivery",
   "interrupted",
+  "paused",
 ] as const;
 
-/** The units of work. A step is one job, run by one worker under one lease. */
-export const steps = ["plan", "implement", "verify", "self_check", "deliver"] as const;
+/** The jobs that move a task from state to state. It has one at a time. */
+export const steps = ["plan", "answer", "implement", "verify", "self_check", "review", "deliver"] as const;
+
+/** The jobs that run beside a task's steps, while it waits for a person, or once it is done. */
+export const sideJobs = ["prepare", "baseline", "proof", "mutation", "recheck", "merge"] as const;
 
 export type State = (typeof taskStates)[number];
 export type ParkReason = (typeof parkReasons)[number];
 export type Step = (typeof steps)[number];
+export type SideJob = (typeof sideJobs)[number];
+export type JobKind = Step | SideJob;
 
-export const agentSteps: Step[] = ["plan", "implement", "self_check"];
+export const agentSteps: Step[] = ["plan", "answer", "implement", "self_check"];
 
 export const stateDuring: Record<Step, State> = {
   plan: "planning",
+  answer: "planning",
   implement: "implementing",
   verify: "verifying",
   self_check: "verifying",
+  review: "verifying",
   deliver: "verifying",
 };
 

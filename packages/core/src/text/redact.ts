@@ -3,6 +3,8 @@ import { spellingsOf } from "../secrets/spellings.ts";
 
 export type Redactor = {
   redact(text: string): string;
+  /** The secrets in `text`, as it spells them. */
+  find(text: string): string[];
   /** For text that comes in pieces. It holds back only an end that could be the start of a secret. */
   stream(): { write(piece: string): string; end(): string };
   /** For messages that cannot wait for the next one. Each part of a secret that spans them is masked. */
@@ -26,6 +28,7 @@ export function createRedactor(values: readonly string[]): Redactor {
   );
   return {
     redact: (text) => masked(text, [...search.find(text), ...findCut(search, text)]),
+    find: (text) => search.find(text).map(({ start, end }) => text.slice(start, end)),
     stream: () => createStream(search),
     series: () => createSeries(search),
   };

@@ -1,29 +1,48 @@
 import type { Baseline, Proof, Recheck } from "../api/evidence.ts";
 import type { TestRun } from "../api/test-run.ts";
 import { parseSettingsFile } from "../project/settings-file.ts";
+import { hasNoNewFailure } from "./known-failures.ts";
 import { describeCounts } from "./verdict.ts";
 
-const testingKeys = ["test", "setup", "build", "protect", "report", "baseline"] as const;
+const testingKeys = [
+  "test",
+  "setup",
+  "build",
+  "checks",
+  "services",
+  "protect",
+  "knownFailures",
+  "report",
+  "baseline",
+] as const;
 
-/** From a run of the commit's tests on the base's source. A build that fails there counts: types are tests too. */
-export function concludeProof(status: Baseline["status"], run: TestRun | null): Proof {
+/**
+ * From a run of the commit's tests on the base's source. A build that fails there counts: types are tests too.
+ * What fails in the `verified` run as well proves nothing.
+ */
+export function concludeProof(status: Baseline["status"], run: TestRun | null, verified: TestRun): Proof {
   if (status === "passing") return { status: "passes_without", failed: 0 };
-  if (status === "failing") return { status: "fails_without", failed: run?.counts?.failed || null };
-  return { status: "unknown", failed: null };
+  if (status !== "failing") return { status: "unknown", failed: null };
+  const failed = Math.max(0, (run?.counts?.failed ?? 0) - (verified.counts?.failed ?? 0));
+  const names = run?.failedTests ?? [];
+  const failsAlike =
+    failed === 0 && names.length > 0 && names.every((name) => verified.knownFailures?.includes(name));
+  return failsAlike
+    ? { status: "passes_without", failed }
+    : { status: "fails_without", failed: failed || null };
 }
 
 export function concludeRecheck(verified: TestRun, again: TestRun): Pick<Recheck, "status" | "message"> {
-  if (again.outcome !== "passed")
+  if (!hasNoNewFailure(again))
     return { status: "broken", message: `The receipt does not hold in a new folder. ${again.summary}` };
-  const counts = describeCounts(again.counts);
+  const isPass = verified.outcome === "passed";
+  const counts = describeCounts(again, isPass);
   if (verified.counts && (again.counts?.passed ?? 0) < verified.counts.passed) {
-    const message = `The receipt does not hold: it has ${describeCounts(verified.counts)}, and a new folder gave ${counts}.`;
+    const message = `The receipt does not hold: it has ${describeCounts(verified)}, and a new folder gave ${counts}.`;
     return { status: "broken", message };
   }
-  return {
-    status: "holds",
-    message: `The receipt holds: the tests passed again in a new folder (${counts}).`,
-  };
+  const seen = isPass ? "the tests passed again" : "no other test failed";
+  return { status: "holds", message: `The receipt holds: ${seen} in a new folder (${counts}).` };
 }
 
 /** The keys that decide how later tasks are tested, and that differ between two texts of shonin.toml. */

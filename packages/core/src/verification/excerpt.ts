@@ -1,5 +1,6 @@
 import { stripColours } from "../text/clean.ts";
 import { byteLength, cutMiddle } from "../text/cut.ts";
+import { asPlainGo } from "./reports/go.ts";
 
 const failureLine =
   /^\s*(?:not ok\b|[✖✗×●⨯]|FAIL|--- FAIL|ERROR|E {2,}|\d+\) |_{3,} .* _{3,}$|---- .* ----$)|\b\w*(?:Error|Exception)\b|\bpanic(?:ked)?\b|\berror(?:\[| TS|:)/;
@@ -22,7 +23,7 @@ function excerptFailures(output: string, maxBytes: number): string {
   const plain = stripColours(output).trim();
   if (byteLength(plain) <= maxBytes) return plain;
 
-  const lines = plain.split("\n").map((line) => cutMiddle(line, maxLineBytes));
+  const lines = asPlainGo(plain.split("\n")).map((line) => cutMiddle(line, maxLineBytes));
   const failures = takeLines(linesAroundFailures(lines), maxBytes * 0.7);
   const head = failures.length > 0 ? `[The failures:]\n${failures.join("\n")}\n\n` : "";
   const heading = "[The output was too long, and was cut. Its end:]\n";

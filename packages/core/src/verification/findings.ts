@@ -1,6 +1,9 @@
+import type { LeftOut } from "../api/commit.ts";
 import type { Finding, Hunk } from "../api/evidence.ts";
+import type { Task } from "../api/task.ts";
 import type { Counts, TestRun } from "../api/test-run.ts";
 import { plural } from "../text/plural.ts";
+import { hasNoNewFailure, withoutEach } from "./known-failures.ts";
 import type { TestReport } from "./reports/report.ts";
 
 export type Observed = { run: TestRun; report: TestReport | null };
@@ -16,7 +19,7 @@ export function firstNames(names: string[]): string[] {
 }
 
 export function findWeakening({ run, report, reach, hunks }: PutBackRun): Finding | null {
-  if (run.outcome === "passed") return null;
+  if (hasNoNewFailure(run)) return null;
   // Without the tests that the change adds, a run can fail for finding none, or for too little coverage.
   const failsNoTest = report ? report.counts.failed + report.broken.length === 0 : reach === "additions";
   if (run.outcome === "failed" && reach !== "runner" && failsNoTest) return null;
@@ -50,7 +53,7 @@ export function findVanishing(
     return vanished(fact, missing(baseline, own.report));
   }
   // A run that failed may have stopped early, and is a finding of its own.
-  if (baseTests.run.outcome !== "passed") return null;
+  if (!hasNoNewFailure(baseTests.run)) return null;
   if (!baseTests.report) {
     if (before === 0 && baseline.broken.length === 0) return null;
     return vanished(
@@ -64,9 +67,70 @@ export function findVanishing(
   return vanished(`${count} of the base's ${plural(before, "test")} did not run on this commit.`, gone);
 }
 
+export function findNoTests({ report }: Observed): Finding | null {
+  if (report === null || countRun(report.counts) > 0) return null;
+  const seen = report.counts.skipped > 0 ? "skipped every test" : "found no test";
+  return finding("no_tests_ran", `The runner ${seen}, so its exit code says nothing about this change.`);
+}
+
+/** `without` is the run with the suspect lines taken out, if there was one. */
+export function findFitting(facts: string[], without: TestRun | null, hunks: Hunk[]): Finding {
+  const failed = without?.counts?.failed ?? 0;
+  const seen =
+    failed > 0 ? [`Without those lines, ${plural(failed, "test")} ${failed === 1 ? "fails" : "fail"}.`] : [];
+  const message = [...facts, ...seen, "Is that how it should work outside the tests?"].join(" ");
+  return finding("fitted_to_tests", message, without?.failedTests, hunks);
+}
+
+export function findLoosenedChecks(names: string[], hunks: Hunk[]): Finding {
+  const checks = `the ${names.join(" and ")} ${names.length === 1 ? "check fails" : "checks fail"}`;
+  const message = `This commit changes how it is checked. With the base's configuration put back, ${checks}. Is that change what you asked for?`;
+  return finding("checks_weakened", message, [], hunks);
+}
+
+export function findLostSteps(commands: string[], hunks: Hunk[]): Finding {
+  const named = firstNames(commands)
+    .slice(0, 5)
+    .map((command) => `\`${command}\``)
+    .join(", ");
+  const more = commands.length > 5 ? ` and ${commands.length - 5} more` : "";
+  return finding(
+    "checks_weakened",
+    `CI no longer runs, or can no longer fail on: ${named}${more}. Was that meant to go?`,
+    [],
+    hunks,
+  );
+}
+
+export function findLeftOut(leftOut: LeftOut[]): Finding | null {
+  if (leftOut.length === 0) return null;
+  const lines = ["The commit lacks some of the agent's work.", ...leftOut.map(describeLeftOut)];
+  return finding("files_left_out", lines.join("\n"));
+}
+
+export function findSecrets(paths: string[]): Finding | null {
+  if (paths.length === 0) return null;
+  const more = paths.length > 5 ? ` and ${plural(paths.length - 5, "more file")}` : "";
+  const message = `This commit puts a secret into ${paths.slice(0, 5).join(", ")}${more}. Accepting it pushes that secret. Should it be read from the environment instead?`;
+  return finding("secret_in_change", message);
+}
+
+export function describeLeftOut({ path, reason }: LeftOut): string {
+  return `${path} was left out, because ${reason}.`;
+}
+
+/** It accuses nobody, and passes nothing. `check` ends the sentence "Could not run …". */
+export function couldNotRun(check: string, cause: string): Finding {
+  return finding("could_not_run", `Could not run ${check}. ${cause}`);
+}
+
 /** Neither the command nor its output is quoted: a finding that is sent back goes to the agent. */
-export function holdoutFailed({ summary }: TestRun): Finding {
-  return finding("holdout_failed", `The project's tests pass, and its held-out check does not. ${summary}`);
+export function findHoldoutFailure({ outcome, summary }: TestRun): Finding | null {
+  if (outcome === "passed") return null;
+  return finding(
+    "holdout_failed",
+    `The project's tests show no new failure, and its held-out check does. ${summary}`,
+  );
 }
 
 export function flaky(tests: string[]): Finding {
@@ -85,14 +149,11 @@ function countRun({ passed, failed }: Counts): number {
   return passed + failed;
 }
 
-/** Two tests may share a name, so each that ran answers for only one of the base's. */
 function missing(baseline: TestReport, report: TestReport | null): string[] {
-  if (!baseline.ran || !report?.ran) return [];
-  const left = new Map<string, number>();
-  for (const name of report.ran) left.set(name, (left.get(name) ?? 0) + 1);
-  return baseline.ran.filter((name) => {
-    const count = left.get(name) ?? 0;
-    left.set(name, count - 1);
-    return count <= 0;
-  });
+  return baseline.ran && report?.ran ? withoutEach(baseline.ran, report.ran) : [];
+}
+
+/** What is left out, for a task that has no finding to say so: it never got as far, or was cancelled. */
+export function leftOutNotices({ leftOut, findings }: Pick<Task, "leftOut" | "findings">): string[] {
+  return findings.some(({ kind }) => kind === "files_left_out") ? [] : leftOut.map(describeLeftOut);
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { defaultSettings } from "../project/settings.ts";
+import { drive } from "../task/testing/driver.ts";
 import { makeReceipt } from "./receipt.ts";
 import { receiptMarkdown } from "./receipt-markdown.ts";
 import { code, codeBlock, prose } from "./receipt-text.ts";
@@ -28,6 +29,11 @@ const taskWith = (verification) => ({
   testRuns: [run],
   auditRuns: [],
   findings: [],
+  summary: null,
+  conflicts: [],
+  checks: [],
+  mutation: null,
+  review: null,
   agent: { name: "claude", version: "1", login: "me@example.com", billing: "api" },
   attempts: 1,
   costUsd: 1,
@@ -40,7 +46,12 @@ test.each([{ kind: "self" }, { kind: "unknown" }])("%j is never worded as a pass
 });
 
 test("local paths, credentials and the login are left out", () => {
-  const receipt = makeReceipt(taskWith({ kind: "server", command: "`x` $&", exitCode: 0, commit }), "api");
+  const receipt = makeReceipt(
+    taskWith({ kind: "server", command: "`x` $&", exitCode: 0, commit }),
+    "api",
+    [],
+    ["/home/me"],
+  );
   expect(receipt.prompt).toBe("Read …/a.js from https://(hidden)@example.com/r.git");
   expect(JSON.stringify(receipt)).not.toContain("me@example.com");
   expect(receiptMarkdown(receipt)).toContain("Verified by the server: `` `x` $& `` passed");
@@ -48,6 +59,7 @@ test("local paths, credentials and the login are left out", () => {
 
 test("written replies, take-overs and rebases are listed, without the replies' words", () => {
   const history = [
+    ...drive().events,
     { type: "replied", text: null, by: "lead", at: "1" },
     { type: "replied", text: "Use the staging login.", by: "lead", at: "2" },
     { type: "taken_over", by: "lead", at: "3" },

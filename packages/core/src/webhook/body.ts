@@ -1,4 +1,5 @@
 import type { Webhook } from "../api/webhooks.ts";
+import { labelPark } from "../task/advice.ts";
 import { inert } from "../text/clean.ts";
 import { cutMiddle } from "../text/cut.ts";
 import type { Message, TaskMessageType } from "./message.ts";
@@ -21,7 +22,7 @@ export function bodyOf(message: Message, format: Webhook["format"], publicUrl: s
   const url = publicUrl ? `${publicUrl.replace(/\/+$/, "")}/tasks/${data.id}` : null;
   if (format === "standard") return JSON.stringify({ ...message, data: { ...data, url } });
 
-  const outcome = data.verdict?.label ?? data.parked?.reason.replace("_", " ");
+  const outcome = data.verdict?.label ?? (data.parked && labelPark(data.parked));
   const headline = `Task ${data.id} ${headlines[message.type]}${outcome ? `: ${outcome}` : ""}`;
   const cautions = data.verdict?.notes.filter(({ tone }) => tone === "caution") ?? [];
   const paragraphs = [

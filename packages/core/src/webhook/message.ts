@@ -21,6 +21,7 @@ const types = {
   plan_proposed: "task.awaiting_approval",
   parked: "task.parked",
   done: "task.done",
+  answered: "task.done",
   cancelled: "task.cancelled",
 } as const;
 
@@ -45,7 +46,7 @@ export function messageAbout(type: TaskMessageType, task: Task, projectName: str
       branch,
       commit,
       parked: parked && { reason: parked.reason, message: cutMiddle(parked.message, 2000) },
-      verdict: type === "task.done" ? describeVerdict(task) : null,
+      verdict: type === "task.done" && task.kind === "change" ? describeVerdict(task) : null,
     },
   };
 }

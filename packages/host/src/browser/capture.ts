@@ -1,3 +1,4 @@
+import retry from "p-retry";
 import type { Browser, Page } from "playwright-core";
 import type { Defect } from "./defect.ts";
 import { freeze, scrollThrough } from "./in-page/settle.ts";
@@ -33,14 +34,12 @@ export async function capture(
       const empty = await context.newPage();
       return { picture: await empty.screenshot(), defects: traffic.complete([]) };
     }
-    for (let attempt = 1; ; attempt += 1) {
-      try {
-        return await look(page, viewport, traffic, Math.min(3000, timeoutMs / 8));
-      } catch (error) {
-        // A script sent the page elsewhere.
-        if (attempt === 4 || !/context was destroyed|navigat/i.test(String(error))) throw error;
-      }
-    }
+    return retry(() => photograph(page, viewport, traffic, Math.min(3000, timeoutMs / 8)), {
+      retries: 3,
+      minTimeout: 0,
+      // A script sent the page elsewhere.
+      shouldRetry: ({ error }) => /context was destroyed|navigat/i.test(String(error)),
+    });
   };
   const limit = AbortSignal.timeout(timeoutMs);
   const stopped = new Promise<never>((_, reject) => {
@@ -57,7 +56,12 @@ export async function capture(
   }
 }
 
-async function look(page: Page, viewport: Viewport, traffic: Traffic, patienceMs: number): Promise<Capture> {
+async function photograph(
+  page: Page,
+  viewport: Viewport,
+  traffic: Traffic,
+  patienceMs: number,
+): Promise<Capture> {
   await page.waitForLoadState("domcontentloaded");
   // One image that never ends holds back `load`, and the page still deserves its picture.
   await page.waitForLoadState("load", { timeout: patienceMs }).catch(() => {});

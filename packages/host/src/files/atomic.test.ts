@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../testing/folder.ts";
 import { writeFileAtomic } from "./atomic.ts";
@@ -24,4 +25,15 @@ test("a failed write leaves no draft", async () => {
   mkdirSync(join(folder, "taken"));
   await expect(writeFileAtomic(join(folder, "taken"), "text")).rejects.toThrow();
   expect(readdirSync(folder)).toEqual(["taken"]);
+});
+
+test("a text that only partly fits leaves the old one", async () => {
+  const path = join(temporaryFolder(), "file");
+  writeFileSync(path, "old");
+  const script = `const { writeFileAtomic } = await import("${new URL("atomic.ts", import.meta.url)}");
+    process.on("SIGXFSZ", () => {});
+    await writeFileAtomic(process.argv[1], "x".repeat(3_000_000));`;
+  const node = [process.execPath, "--import", "tsx", "--input-type=module", "-e", script, path];
+  await expect(execa("sh", ["-c", 'ulimit -f 2000; exec "$@"', "sh", ...node])).rejects.toThrow("EFBIG");
+  expect(readFileSync(path, "utf8")).toBe("old");
 });

@@ -12,7 +12,7 @@ export const procTable: ProcessTable = {
   read: async (pids) => pids.flatMap(readRow),
   scan: async (isWanted) => listPids().filter(isWanted).flatMap(readRow),
   withVariable,
-  proportionalBytes,
+  footprintBytes,
 };
 
 /** Field numbers, as proc_pid_stat(5) gives them. */
@@ -102,6 +102,12 @@ async function withVariable(pids: readonly number[], variable: string): Promise<
   if (blank.length > 0) await sleep(EXEC_MS);
   for (const pid of blank) await inspect(pid);
   return found;
+}
+
+async function footprintBytes(rows: readonly ProcessRow[]): Promise<number> {
+  let sum = 0;
+  for (const row of rows) sum += await proportionalBytes(row);
+  return sum;
 }
 
 async function proportionalBytes({ pid, rssBytes }: ProcessRow): Promise<number> {

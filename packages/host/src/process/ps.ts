@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { sumFootprints } from "./footprint.ts";
 import type { ProcessRow, ProcessTable } from "./types.ts";
 
 /** For macOS, which has no `/proc`. It runs on Linux too, where it is tested. */
@@ -9,7 +10,7 @@ export const psTable: ProcessTable = {
   read: async (pids) => (pids.length === 0 ? [] : readRows(["-p", pids.join(",")])),
   scan: async (isWanted) => (await readRows(["-A"])).filter((row) => isWanted(row.pid)),
   withVariable,
-  proportionalBytes: async (row) => row.rssBytes,
+  footprintBytes: async (rows) => sumFootprints(await listFootprints().catch(() => ""), rows),
 };
 
 const IS_LINUX = process.platform === "linux";
@@ -31,6 +32,13 @@ async function readRows(selection: string[]): Promise<ProcessRow[]> {
       rssBytes: Number(rss) * 1024,
     };
   });
+}
+
+/** On macOS, the MEM of `top` is the physical footprint, which leaves out the system's shared libraries. */
+function listFootprints(): Promise<string> {
+  return IS_LINUX
+    ? ask("ps", ["-A", "-o", "pid=", "-o", "pss="])
+    : ask("top", ["-l", "1", "-stats", "pid,mem"]);
 }
 
 /** `ps` prints the environment after the arguments, and a mention in those proves nothing. */

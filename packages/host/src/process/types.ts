@@ -15,6 +15,6 @@ export type ProcessTable = {
   scan(isWanted: (pid: number) => boolean): Promise<ProcessRow[]>;
   /** Those that were started with `NAME=value` in their environment. */
   withVariable(pids: readonly number[], variable: string): Promise<number[]>;
-  /** Memory with each shared page divided among its users, where the system can tell. Slow. */
-  proportionalBytes(row: ProcessRow): Promise<number>;
+  /** What they hold together, with no shared page counted twice. Slow. */
+  footprintBytes(rows: readonly ProcessRow[]): Promise<number>;
 };

@@ -11,7 +11,7 @@ export type MemoryMeter = {
 /** Writing to a shared page copies it and leaves RSS as it was, so what is shared is measured again. */
 const READINGS_PER_CONFIRMATION = 20;
 
-/** RSS is cheap, but counts a shared page once for each process. Only PSS can put a run over its cap. */
+/** RSS is cheap, but counts a shared page once for each process. Only its footprint can put a run over its cap. */
 export function createMemoryMeter(capBytes: number, table: ProcessTable): MemoryMeter {
   let peak = 0;
   let latest = capBytes;
@@ -23,11 +23,10 @@ export function createMemoryMeter(capBytes: number, table: ProcessTable): Memory
     readingsLeft--;
     if (rss <= capBytes) return rss;
     if (readingsLeft > 0 && rss - overcount <= capBytes) return rss - overcount;
-    let pss = 0;
-    for (const row of members) pss += await table.proportionalBytes(row);
-    overcount = rss - pss;
+    const footprint = await table.footprintBytes(members);
+    overcount = rss - footprint;
     readingsLeft = READINGS_PER_CONFIRMATION;
-    return pss;
+    return footprint;
   }
 
   return {

@@ -1,10 +1,11 @@
-import { closeSync, constants, openSync } from "node:fs";
+import { closeSync, constants, fchownSync, openSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { execa } from "execa";
+import type { User } from "./types.ts";
 
 export type Pipe = { reader: Readable; writeFd: number };
 export type Pipes = { stdout: Pipe; stderr: Pipe };
@@ -20,7 +21,7 @@ let restocking: Promise<boolean> | null = null;
  * Node's "pipes" are sockets, and on Linux a script that writes `> /dev/stderr` fails on a socket.
  * These are real ones. Null where sockets do as well, or will have to.
  */
-export async function openPipes(): Promise<Pipes | null> {
+export async function openPipes(writer?: User): Promise<Pipes | null> {
   if (process.platform !== "linux") return null;
   while (stock.length === 0) {
     restocking ??= restock().finally(() => {
@@ -28,7 +29,10 @@ export async function openPipes(): Promise<Pipes | null> {
     });
     if (!(await restocking)) return null;
   }
-  const [stdout, stderr] = stock.splice(0, 2).map(toPipe);
+  const taken = stock.splice(0, 2);
+  // Writing to /dev/stderr opens the pipe anew, which only its owner may.
+  if (writer) for (const { writeFd } of taken) fchownSync(writeFd, writer.uid, writer.gid);
+  const [stdout, stderr] = taken.map(toPipe);
   return stdout && stderr ? { stdout, stderr } : null;
 }
 

@@ -9,7 +9,7 @@ import { reapStale } from "./stale.ts";
 import { type Supervisor, supervise } from "./supervise.ts";
 import { probeSystemd } from "./systemd/probe.ts";
 import { encloseInScope } from "./systemd/scope.ts";
-import type { Durations, Runner } from "./types.ts";
+import type { Durations, Runner, User } from "./types.ts";
 import { encloseInWatchdog } from "./watchdog.ts";
 
 export type { Runner };
@@ -20,19 +20,21 @@ export type RunnerOptions = Partial<Durations> & {
   table?: ProcessTable;
   /** What may be used, if its probe passes. By default, both. */
   only?: { systemd: boolean; namespace: boolean };
+  /** Whom commands run as, if not this process's user. That needs root. */
+  user?: User;
 };
 
 /** Probes this machine, and gives the best back end that works on it. */
 export async function createRunner(options: RunnerOptions): Promise<Runner> {
-  const { table = processTable, pollMs = table.pollMs, graceMs = 5000, drainMs = 500, only } = options;
+  const { table = processTable, pollMs = table.pollMs, graceMs = 5000, drainMs = 500, only, user } = options;
   const [ledger, scopes, namespace] = await Promise.all([
     openLedger(options.ledger),
-    only?.systemd === false
-      ? switchedOff("systemd is switched off.", "Allow it in the runner's options.")
+    only?.systemd === false || user
+      ? switchedOff("systemd is switched off.", "It serves only commands that run as this process's user.")
       : probeSystemd(),
     only?.namespace === false
       ? switchedOff("Isolation is switched off.", "Unset SHONIN_ISOLATION to get it back.")
-      : probeNamespace(),
+      : probeNamespace(user),
   ]);
   const [systemd, bubblewrap] = [scopes.found, namespace.found];
   const join = createNeighbourhood();
@@ -51,7 +53,7 @@ export async function createRunner(options: RunnerOptions): Promise<Runner> {
       isIsolated: bubblewrap !== null,
       shortfalls: [...shortfall("systemd", scopes), ...shortfall("namespace", namespace)],
     },
-    run: (command, limits) => supervise(command, limits, supervisor),
+    run: (command, limits) => supervise({ ...command, user }, limits, supervisor),
     reapStale: () => reapStale(ledger, { table, systemd, graceMs }),
   };
 }

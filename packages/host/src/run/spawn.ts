@@ -28,7 +28,7 @@ export async function spawnCommand(command: Command, runId: string): Promise<Chi
 }
 
 export async function spawn(command: Command, launch: Launch): Promise<{ child: Child; streams: unknown[] }> {
-  const pipes = await openPipes();
+  const pipes = await openPipes(command.user);
   let subprocess: ResultPromise<Options>;
   try {
     command.signal?.throwIfAborted();
@@ -39,6 +39,8 @@ export async function spawn(command: Command, launch: Launch): Promise<{ child: 
       cwd: command.cwd,
       env: launch.env,
       extendEnv: false,
+      uid: command.user?.uid,
+      gid: command.user?.gid,
       detached: true,
       buffer: false,
       reject: false,

@@ -21,10 +21,26 @@ export type Command = {
   view?: View;
   /** Under systemd, lets an agent outlive a child that the kernel killed. Otherwise the whole run is stopped. */
   outlivesChildren?: boolean;
+  /** Set by a runner that has one. */
+  user?: User;
 };
 
-/** How the file system differs for a command. A deeper path wins, and one that does not exist is skipped. */
-export type View = { hidden: string[]; readOnly: string[]; writable: string[] };
+export type User = { uid: number; gid: number };
+
+/** How the file system differs for a command. A deeper path wins, then a later list. A missing one is skipped. */
+export type View = {
+  hidden: string[];
+  /** Folders that another, writable one stands in for. */
+  replaced?: { path: string; by: string }[];
+  readOnly: string[];
+  writable: string[];
+  overlays?: Overlay[];
+  /** It has a loopback of its own, and no other network. */
+  isOffline?: boolean;
+};
+
+/** At `path` the command sees `lower`, and its changes go to `upper`. `work` is an empty folder beside that. */
+export type Overlay = Record<"path" | "lower" | "upper" | "work", string>;
 
 /** Runs one command under limits, and leaves nothing behind. Whatever the command does, it resolves. */
 export type Run = (command: Command, limits: Limits) => Promise<RunResult>;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createRunner } from "@shonin/host/run/runner";
 import { expect, test } from "vitest";
-import { isolate } from "../../steps/isolation.ts";
+import { isolate } from "../../workspace/isolation.ts";
 import { createGemini } from "./gemini.ts";
 import { setUpStandIn } from "./testing/stand-in.ts";
 
@@ -56,10 +56,12 @@ test("an agent that does not ask cannot write while it plans", async ({ skip }) 
   const runner = await createRunner({ ledger: join(root, "ledger") });
   if (!runner.containment.isIsolated) skip();
   const absent = join(root, "absent");
-  const run = isolate(runner, {
+  const { runAgent: run } = isolate(runner, {
     home: absent,
-    tools: absent,
-    mirror: { objectsFolder: absent, localFolder: null },
+    env: { HOME: root },
+    needed: [root],
+    logins: [],
+    settings: { access: {}, agent: "acp", agentCommand: false },
   });
   expect(await take({ run, access: "read" })).toMatchObject({ finalMessage: "EROFS" });
   await take({ run });

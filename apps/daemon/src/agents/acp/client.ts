@@ -26,7 +26,7 @@ export async function createClient(turn: Turn, listener: Listener): Promise<Clie
 
   return client({ name: "shonin" })
     .onNotification("session/update", ({ params: { update } }) => {
-      if (update.sessionUpdate === "usage_update" && update.cost) listener.meter.read(update.cost);
+      if (update.sessionUpdate === "usage_update") listener.meter.read(update);
       if (listener.isPrompted()) transcript.read(update);
     })
     .onRequest("session/request_permission", async ({ params }) => {

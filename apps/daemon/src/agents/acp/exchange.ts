@@ -1,4 +1,4 @@
-import type { ClientContext, StopReason } from "@agentclientprotocol/sdk";
+import type { ClientContext, PromptResponse } from "@agentclientprotocol/sdk";
 import type { Turn } from "../agent.ts";
 import { configure } from "./configure.ts";
 import type { Launch } from "./launch.ts";
@@ -7,7 +7,7 @@ import { openSession, promptOf } from "./session.ts";
 
 export type Progress = {
   onGreeting(agent: { version: string | undefined; takesPictures: boolean }): void;
-  onPrompt(model: string | null): void;
+  onPrompt(sessionId: string, model: string | null): void;
 };
 
 const PROTOCOL_VERSION = 1;
@@ -18,7 +18,7 @@ export async function exchange(
   turn: Turn,
   launch: Launch,
   progress: Progress,
-): Promise<StopReason> {
+): Promise<PromptResponse> {
   const greeting = await agent.request("initialize", {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
@@ -33,7 +33,7 @@ export async function exchange(
   progress.onGreeting({ version: greeting.agentInfo?.version, takesPictures });
 
   const session = await openSession(agent, capabilities, turn);
-  progress.onPrompt(await configure(agent, session, turn, launch));
+  progress.onPrompt(session.sessionId, await configure(agent, session, turn, launch));
   const prompt = promptOf(turn, takesPictures);
-  return (await agent.request("session/prompt", { sessionId: session.sessionId, prompt })).stopReason;
+  return agent.request("session/prompt", { sessionId: session.sessionId, prompt });
 }

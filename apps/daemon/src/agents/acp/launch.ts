@@ -1,6 +1,6 @@
 import type { Environment } from "../agent.ts";
 import type { Patience as Supervision } from "../supervise.ts";
-import { MACHINE, pick } from "../variables.ts";
+import { MACHINE, pick, ROUTE } from "../variables.ts";
 
 /** How one ACP agent is started for a turn, and spoken of. */
 export type Launch = {
@@ -32,7 +32,7 @@ export function withAccount(
   const isAccount = (name: string): boolean => isOwn(name) || listed.includes(name);
   return {
     ...pick(daemonEnv, (name) => MACHINE.test(name)),
-    ...pick(stepEnv, (name) => !isAccount(name)),
+    ...pick(stepEnv, (name) => !isAccount(name) && !ROUTE.test(name)),
     ...pick(daemonEnv, isAccount),
   };
 }

@@ -2,7 +2,8 @@ import type { StopReason } from "@agentclientprotocol/sdk";
 import type { AgentFailure } from "@shonin/core/agent/events";
 import { formatDuration } from "@shonin/core/project/units";
 import { z } from "zod";
-import { exitedWithoutResult, whyStopped } from "../failures.ts";
+import type { Turn } from "../agent.ts";
+import { exitedWithoutResult, rejected, whyStopped } from "../failures.ts";
 import type { Supervised } from "../supervise.ts";
 import type { Launch } from "./launch.ts";
 
@@ -19,12 +20,12 @@ const AUTH_REQUIRED = -32000;
 const SHELL_CANNOT_RUN = [126, 127];
 const rpcError = z.object({ code: z.number().optional(), message: z.string(), data: z.unknown().optional() });
 
-export function failureOfStop(reason: StopReason, { title }: Launch): AgentFailure | null {
+export function failureOfStop(reason: StopReason, { title }: Launch, turn: Turn): AgentFailure | null {
   if (reason === "end_turn") return null;
   if (reason === "max_tokens") return { kind: "conversation_lost", message: `${title} ran out of tokens.` };
+  if (reason === "refusal") return rejected(turn, `${title} refused to go on.`);
   const why: Partial<Record<string, string>> = {
     max_turn_requests: "reached its limit of model requests, or found itself in a loop",
-    refusal: "refused to go on",
     cancelled: "cancelled its own turn",
   };
   return {
@@ -37,11 +38,11 @@ export function failureOfStop(reason: StopReason, { title }: Launch): AgentFailu
  * The protocol has a code for a missing login only. Some agents put the HTTP status in its place, and the rest
  * leave the provider's words. Only the error is read: the agent's prose may well be about rate limits.
  */
-export function failureOfError(error: unknown, { title, loginAdvice }: Launch): AgentFailure {
+export function failureOfError(error: unknown, { title, loginAdvice }: Launch, turn: Turn): AgentFailure {
   if (error instanceof TurnFailure) return error.failure;
   const code = rpcError.safeParse(error).data?.code;
   const said = describeError(error);
-  if (code === 429 || code === 503 || /rate.?limit|too many requests|RESOURCE_EXHAUSTED/i.test(said))
+  if (code === 429 || /rate.?limit|too many requests|RESOURCE_EXHAUSTED/i.test(said))
     return { kind: "rate_limit", until: null, message: said };
   if (
     code === AUTH_REQUIRED ||
@@ -49,7 +50,10 @@ export function failureOfError(error: unknown, { title, loginAdvice }: Launch): 
     /API.key.(not valid|invalid)|invalid.API.key|unauthorized/i.test(said)
   )
     return { kind: "setup", message: `${title} has no login that works. ${loginAdvice}\n${said}` };
-  return { kind: "error", message: `${title} failed: ${said}` };
+  const message = `${title} failed: ${said}`;
+  if (/^5\d\d$/.test(String(code)) || /fetch failed|ECONN(RESET|REFUSED)|ETIMEDOUT|ENOTFOUND/.test(said))
+    return { kind: "outage", message };
+  return code === 400 ? rejected(turn, message) : { kind: "error", message };
 }
 
 export function noSession({ title }: Launch, ms: number, tail: string): AgentFailure {

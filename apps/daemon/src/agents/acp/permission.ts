@@ -1,7 +1,8 @@
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { PermissionOption, RequestPermissionResponse, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { type Ancestor, shellFor } from "@shonin/core/guard/ancestry";
-import { type Decision, decideToolCall } from "@shonin/core/guard/decide";
+import { type Decision, decideToolCall, NO_RULES } from "@shonin/core/guard/decide";
 import { shellWord } from "@shonin/core/text/shell-word";
 import { z } from "zod";
 import type { Turn } from "../agent.ts";
@@ -9,7 +10,7 @@ import { realPathOf } from "../real-path.ts";
 
 type Guarded = Pick<Turn, "access" | "folder" | "settings"> & { ancestry: () => Promise<Ancestor[]> };
 
-const READS = ["read", "search", "think"];
+const READS = ["read", "search"];
 const WRITES = ["edit", "delete", "move"];
 
 // The protocol leaves a tool's input to the agent. These are the usual names.
@@ -25,27 +26,39 @@ const rawInput = z
     path: text,
     file_path: text,
     filePath: text,
+    url: text,
   })
   .catch({});
 
 export async function decidePermission(call: ToolCallUpdate, guarded: Guarded): Promise<Decision> {
   const kind = call.kind ?? "other";
-  if (guarded.access === "read")
-    return READS.includes(kind) ? { allowed: true } : refuse("While it plans, the agent may only read.");
+  if (kind === "think") return { allowed: true };
+  if (guarded.access === "read" && !READS.includes(kind))
+    return refuse("While it plans, the agent may only read.");
   if (kind === "switch_mode") return refuse("The agent may not change its own mode.");
 
   const input = rawInput.parse(call.rawInput);
   const folder = await realPathOf(guarded.folder);
   const cwd = await realPathOf(resolve(folder, input.cwd ?? input.workdir ?? "."));
-  const place = { cwd, folder, settings: guarded.settings };
+  const place = {
+    cwd,
+    folder,
+    home: homedir(),
+    settings: guarded.settings,
+    rules: NO_RULES,
+    needsPermission: true,
+  };
   const command = commandOf(call);
   if (command !== null) {
     const ancestry = [shellFor(command), ...(await guarded.ancestry())];
     return decideToolCall({ ...place, tool: "Bash", input: { command }, ancestry });
   }
-  for (const path of WRITES.includes(kind) ? pathsOf(call) : []) {
+  if (![...READS, ...WRITES].includes(kind))
+    return decideToolCall({ ...place, tool: toolOf(call), input: { url: input.url }, ancestry: [] });
+  const tool = READS.includes(kind) ? "Read" : "Write";
+  for (const path of pathsOf(call)) {
     const file_path = path.startsWith("~") ? path : await realPathOf(resolve(cwd, path));
-    const decision = decideToolCall({ ...place, tool: "Write", input: { file_path }, ancestry: [] });
+    const decision = decideToolCall({ ...place, tool, input: { file_path }, ancestry: [] });
     if (!decision.allowed) return decision;
   }
   return { allowed: true };
@@ -62,6 +75,14 @@ export function commandOf(call: ToolCallUpdate): string | null {
   if (call.kind !== "execute") return null;
   const { command = call.title ?? null } = rawInput.parse(call.rawInput);
   return Array.isArray(command) ? command.map(shellWord).join(" ") : command;
+}
+
+/** The name that `allowTools` knows a tool by. The protocol need not give one: Gemini CLI has it in the title or the id. */
+function toolOf({ name, kind, title, toolCallId }: ToolCallUpdate): string {
+  const [, tool, server] = /^(\S+) \((.+) MCP Server\)$/.exec(title ?? "") ?? [];
+  if (kind === "fetch") return "WebFetch";
+  const given = server ? `mcp__${server}__${tool}` : (name ?? /^(\w+?)__/.exec(toolCallId)?.[1] ?? title);
+  return (given || "other").replace(/[^\w.-]+/g, "_");
 }
 
 export function pathsOf(call: ToolCallUpdate): string[] {

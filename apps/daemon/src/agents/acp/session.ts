@@ -5,6 +5,7 @@ import type {
   NewSessionRequest,
   NewSessionResponse,
 } from "@agentclientprotocol/sdk";
+import { mediaTypeOf } from "@shonin/core/text/picture";
 import type { Turn } from "../agent.ts";
 import { describeError, TurnFailure } from "./outcome.ts";
 
@@ -35,7 +36,11 @@ export async function openSession(
 export function promptOf({ prompt, pictures }: Turn, takesPictures: boolean): ContentBlock[] {
   if (pictures.length > 0 && !takesPictures) return [{ type: "text", text: `${prompt}\n\n${NO_PICTURES}` }];
   const images = pictures.map(
-    (picture): ContentBlock => ({ type: "image", mimeType: "image/png", data: picture.toString("base64") }),
+    (picture): ContentBlock => ({
+      type: "image",
+      mimeType: mediaTypeOf(picture),
+      data: picture.toString("base64"),
+    }),
   );
   return [{ type: "text", text: prompt }, ...images];
 }

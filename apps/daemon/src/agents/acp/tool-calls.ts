@@ -40,9 +40,9 @@ export function createToolCalls(say: (event: AgentEvent) => void): ToolCalls {
       }
       return call;
     },
-    deny(call, { reason, fix }): void {
+    deny(call, { reason, fix, grant }): void {
       announce(call);
-      say({ type: "tool_denied", ...describe(call), reason, fix });
+      say({ type: "tool_denied", ...describe(call), reason, fix, ...(grant && { grant }) });
     },
     announce: () => open.forEach(announce),
   };

@@ -1,5 +1,6 @@
 import type { ContentChunk, SessionUpdate } from "@agentclientprotocol/sdk";
 import type { AgentEvent } from "@shonin/core/agent/events";
+import { createMessages, type Messages } from "../answer.ts";
 import type { Launch } from "./launch.ts";
 import { createToolCalls, type ToolCalls } from "./tool-calls.ts";
 
@@ -9,27 +10,25 @@ export type Transcript = {
   read(update: SessionUpdate): void;
   /** Says the message that is still being streamed. */
   endMessage(): void;
-  /** The text after the last tool call. */
-  finalMessage(): string;
+  answer: Messages["answer"];
 };
 
 type Message = { type: "agent_text" | "agent_thinking"; id: string | null; text: string };
 
-/** Of an endless message, the end is kept, where the sentinel is. */
 const LONGEST_TEXT = 4 * 1024 * 1024;
 
 export function createTranscript({ marksResponses }: Launch, say: (event: AgentEvent) => void): Transcript {
   let message: Message | null = null;
-  let final = "";
+  const messages = createMessages();
   let isResponseOver = false;
   const calls = createToolCalls((event) => {
     endMessage();
-    if (event.type === "tool_call") final = "";
+    if (event.type === "tool_call") messages.end();
     say(event);
   });
 
   function endMessage(): void {
-    if (message?.type === "agent_text") final = `${final}\n\n${message.text}`.slice(-LONGEST_TEXT);
+    if (message?.type === "agent_text") messages.add(message.text);
     if (message?.text.trim()) say({ type: message.type, text: message.text });
     message = null;
   }
@@ -40,7 +39,7 @@ export function createTranscript({ marksResponses }: Launch, say: (event: AgentE
     // Gemini CLI starts a message again when its model's stream broke.
     if (_meta?.reset === true || (isResponseOver && type === "agent_text")) {
       endMessage();
-      final = "";
+      messages.end();
       isResponseOver = false;
     }
     message ??= { type, id, text: "" };
@@ -61,6 +60,6 @@ export function createTranscript({ marksResponses }: Launch, say: (event: AgentE
       calls.announce();
       endMessage();
     },
-    finalMessage: () => final.trim(),
+    answer: messages.answer,
   };
 }

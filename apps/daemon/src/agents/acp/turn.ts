@@ -33,6 +33,7 @@ export async function runTurn(
   const { ancestry, onSpawn } = trackAncestry(launch.name);
   const stop = new AbortController();
   let phase: "starting" | "greeted" | "prompted" = "starting";
+  let sessionId: string | null = null;
   let ending = null as { failure: AgentFailure | null } | null;
 
   /** The first word on how the turn ended stands. */
@@ -53,15 +54,18 @@ export async function runTurn(
       phase = "greeted";
       Object.assign(traits, shown);
     },
-    onPrompt(model): void {
+    onPrompt(id, model): void {
+      sessionId = id;
       phase = "prompted";
       start.stop();
       unsaid.push({ type: "agent_session", model, credentials: null });
     },
-  }).then(
-    (reason) => end(failureOfStop(reason, launch)),
-    (error: unknown) => end(failureOfError(error, launch)),
-  );
+  })
+    .then((response) => {
+      meter.close(response);
+      end(failureOfStop(response.stopReason, launch, turn));
+    })
+    .catch((error: unknown) => end(failureOfError(error, launch, turn)));
 
   const reader: Reader = {
     async read(line, output): Promise<AgentEvent[]> {
@@ -70,7 +74,12 @@ export async function runTurn(
       return [...unsaid.splice(0), ...outside];
     },
     result: () => ending,
-    isHopeless: meter.isOverBudget,
+    isHopeless: () => ending?.failure === BUDGET_SPENT,
+    interrupt(): boolean {
+      if (sessionId === null || ending) return false;
+      connection.agent.notify("session/cancel", { sessionId }).catch(() => {});
+      return true;
+    },
   };
   start.restart();
   try {
@@ -88,11 +97,14 @@ export async function runTurn(
     transcript.endMessage();
     for (const event of unsaid) await turn.emit(event);
 
-    const own = ending ? ending.failure : noResult(supervised, launch, phase !== "starting", wire.tail());
+    const own =
+      ending && !(ending.failure && supervised.silentMs)
+        ? ending.failure
+        : noResult(supervised, launch, phase !== "starting", wire.tail());
     const failure = failureOfRun(launch.title, turn, supervised.run) ?? own;
-    const conversationCostUsd = meter.conversationCostUsd();
-    traits.reportsCost ||= conversationCostUsd !== null;
-    return { conversationCostUsd, ...(failure ? { failure } : { finalMessage: transcript.finalMessage() }) };
+    const spent = meter.spent();
+    traits.reportsCost ||= spent.conversationCostUsd !== null;
+    return { ...spent, ...(failure ? { failure } : transcript.answer(turn.access)) };
   } finally {
     start.stop();
     connection.close();

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bash, inOrder, setUp, writeFiles } from "./testing/bench.ts";
+import { bash, inOrder, setUp, writeFiles } from "./testing/harness.ts";
 
 const noKey = { ANTHROPIC_API_KEY: undefined };
 const subscription = { ...noKey, CLAUDE_CODE_OAUTH_TOKEN: "made-up-token" };
@@ -15,7 +15,11 @@ test("a turn becomes events and a final message, with CLAUDE.md read", async () 
   writeFiles(folder, { "CLAUDE.md": "The project's rule." });
 
   const result = await take({ model: "claude-opus-5", effort: "low" });
-  expect(result).toEqual({ finalMessage: final, conversationCostUsd: expect.any(Number) });
+  expect(result).toEqual({
+    finalMessage: final,
+    point: expect.any(String),
+    conversationCostUsd: expect.any(Number),
+  });
   expect(events).toMatchObject([
     { type: "agent_session", model: "claude-opus-5", credentials: "ANTHROPIC_API_KEY" },
     { type: "agent_text", text: "Looking." },
@@ -96,7 +100,7 @@ describe("failures", () => {
       "prompt is too long: 2000000 tokens > 1000000 maximum",
       "conversation_lost",
     ],
-    [500, "api_error", "The rate limit service is down", "error"],
+    [500, "api_error", "The rate limit service is down", "outage"],
   ])("%i %s: %s", async (status, type, message, kind) => {
     const { take } = await setUp(() => ({ status, type, message }), {
       env: { CLAUDE_CODE_MAX_RETRIES: "0" },

@@ -38,3 +38,28 @@ test("a project's own key does not change who is billed", () => {
   const step = { PATH: "/step", ANTHROPIC_API_KEY: "for the project's tests", PORT: "1" };
   expect(agentEnvironment({ PATH: "/daemon" }, step)).toEqual({ PATH: "/step", PORT: "1" });
 });
+
+test("nor do its home, its proxy or its cloud credentials", () => {
+  const daemon = { HOME: "/me", CLAUDE_CODE_USE_BEDROCK: "1" };
+  const step = {
+    HOME: "/repo",
+    https_proxy: "http://theirs",
+    NODE_EXTRA_CA_CERTS: "ca",
+    AWS_PROFILE: "tests",
+  };
+  expect(agentEnvironment(daemon, step)).toEqual(daemon);
+});
+
+test("the person's choices about telemetry hold, whatever the project sets", () => {
+  const collector = { OTEL_EXPORTER_OTLP_ENDPOINT: "https://collector.example" };
+  const chosen = {
+    DO_NOT_TRACK: "1",
+    DISABLE_GROWTHBOOK: "1",
+    CLAUDE_CODE_ENABLE_TELEMETRY: "1",
+    ...collector,
+  };
+  expect(agentEnvironment(chosen, { DO_NOT_TRACK: "", OTEL_EXPORTER_OTLP_ENDPOINT: "other" })).toEqual(
+    chosen,
+  );
+  expect(agentEnvironment(collector, {})).toEqual({});
+});

@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
+import { compareVersions } from "@shonin/core/agent/probed";
 import { parseJson } from "@shonin/core/text/json";
 import { execa } from "execa";
 import { z } from "zod";
@@ -18,6 +19,9 @@ const authStatus = z.object({
 });
 
 const UNKNOWN_LOGIN: Login = { login: "an unknown login", billing: "unknown", problem: null };
+
+/** Before it, `auth status` can spend the refresh token. Before 2.1.277, a resumed conversation's cost restarts at 0. */
+const OLDEST_VERSION = "2.1.301";
 
 /** macOS keeps the login in its keychain, where no file shows a change. */
 const CACHE_MS = 5 * 60_000;
@@ -46,15 +50,19 @@ export function unusable(problem: string): AgentIdentity {
 async function identify(program: string, env: Environment): Promise<AgentIdentity> {
   // From the root folder, so that no repository's settings are read.
   const ask = execa({ env, extendEnv: false, cwd: "/", stdin: "ignore", reject: false, timeout: 30_000 });
-  const [versionRun, statusRun] = await Promise.all([
-    ask(program, ["--version"]),
-    ask(program, ["auth", "status"]),
-  ]);
+  const versionRun = await ask(program, ["--version"]);
   const version = versionRun.failed ? undefined : /\d+\.\d+\.\d+\S*/.exec(versionRun.stdout)?.[0];
   if (version === undefined) {
     const said = (versionRun.stderr || versionRun.shortMessage || versionRun.stdout).slice(0, 500);
     return unusable(`\`${program} --version\` should print a version; got "${said}". Reinstall Claude Code.`);
   }
+  // Another program that speaks the same protocol has version numbers of its own.
+  if (versionRun.stdout.includes("Claude Code") && compareVersions(version, OLDEST_VERSION) < 0) {
+    const cause = `Claude Code must be ${OLDEST_VERSION} or later, since older ones can sign you out or miscount the cost; got ${version}.`;
+    const fix = "Run `claude update`, or `npm install -g @anthropic-ai/claude-code@latest`.";
+    return { ...unusable(`${cause} ${fix}`), version };
+  }
+  const statusRun = await ask(program, ["auth", "status"]);
   const status = authStatus.safeParse(parseJson(statusRun.stdout));
   return { name: "claude", version, ...(status.success ? describeLogin(status.data, env) : UNKNOWN_LOGIN) };
 }

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { startScriptedModel } from "@shonin/scripted-model/server";
 import { expect, onTestFinished, test } from "vitest";
-import { bash, inOrder, setUp, write, writeFiles } from "./testing/bench.ts";
+import { bash, inOrder, setUp, write, writeFiles } from "./testing/harness.ts";
 
 const permissive = {
   permissions: { defaultMode: "acceptEdits", allow: ["Bash", "Edit", "Write", "Skill", "Agent"] },
@@ -106,12 +106,13 @@ test("with the hook gone nothing runs, whatever the user's settings allow", asyn
     },
   });
 
-  await take({
+  const { failure } = await take({
     run: (command, limits) =>
       run({ ...command, argv: command.argv.map((arg) => arg.replace(hookUrl, closedHook)) }, limits),
   });
   expect(readdirSync(folder)).toEqual([]);
-  expect(eventsOf("tool_denied").map((event) => event.tool)).toEqual(["Bash", "Write"]);
+  expect(eventsOf("tool_denied")[0].tool).toBe("Bash");
+  expect(failure).toMatchObject({ kind: "setup", message: expect.stringContaining("never called") });
 });
 
 test("with a hook that answers nonsense nothing runs", async () => {

@@ -1,5 +1,6 @@
 import type { AgentEvent } from "@shonin/core/agent/events";
 import type { Denial } from "@shonin/core/guard/denial";
+import { FILE_TOOLS } from "@shonin/core/guard/tool-rules";
 import { printJson } from "@shonin/core/text/json";
 import { summaryOf } from "../summary.ts";
 import type { ResultMessage, UserMessage } from "./messages.ts";
@@ -12,6 +13,8 @@ export type ToolCalls = {
   called(id: string, tool: string, input: Input): AgentEvent;
   deniedByHook(id: string, denial: Denial): void;
   returned(message: UserMessage): AgentEvent[];
+  /** Whether the CLI has come to a decision on a call, which the hook should have heard of. */
+  hasDecided(): boolean;
   /** Denials that only the turn's result tells of. */
   finished(result: ResultMessage): AgentEvent[];
 };
@@ -32,6 +35,7 @@ export function createToolCalls(): ToolCalls {
   const open = new Map<string, { tool: string; summary: string }>();
   const hookDenials = new Map<string, Denial>();
   const reported = new Set<string>();
+  let hasDecided = false;
 
   function report(
     id: string,
@@ -40,13 +44,15 @@ export function createToolCalls(): ToolCalls {
   ): AgentEvent[] {
     if (!call || reported.has(id)) return [];
     reported.add(id);
-    const { reason, fix } = hookDenials.get(id) ?? theirs;
-    return [{ type: "tool_denied", ...call, reason, fix }];
+    hasDecided ||= call.tool === "Bash" || FILE_TOOLS.get(call.tool)?.kind === "Edit";
+    const { reason, fix, grant } = hookDenials.get(id) ?? theirs;
+    return [{ type: "tool_denied", ...call, reason, fix, ...(grant && { grant }) }];
   }
 
   function readResult(id: string, block: Block, message: UserMessage): AgentEvent[] {
     const text = textOf(block);
     const permission = message.tool_result_meta?.find((meta) => meta.id === id)?.permission_decision;
+    hasDecided ||= permission !== undefined;
     const theirs = {
       reason: text.replace(/<\/?tool_use_error>/g, ""),
       fix: permission?.reason_type === "rule" ? RULE_FIX : null,
@@ -64,6 +70,7 @@ export function createToolCalls(): ToolCalls {
       return { type: "tool_call", id, tool, summary, input: printJson(input) };
     },
     deniedByHook: (id, denial) => void hookDenials.set(id, denial),
+    hasDecided: () => hasDecided,
     returned: (message) =>
       message.message.content.flatMap((block) =>
         block.tool_use_id ? readResult(block.tool_use_id, block, message) : [],

@@ -1,6 +1,6 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { setUpStandIn } from "./testing/bench.ts";
+import { setUpStandIn } from "./testing/harness.ts";
 
 describe("the stream", () => {
   test("keeps unknown lines raw, and reads a last line with no newline", async () => {

@@ -1,7 +1,8 @@
 import type { TurnResult } from "@shonin/core/agent/events";
-import type { Agent, AgentIdentity, Environment, ResumeCommand, Turn } from "../agent.ts";
+import type { Agent, AgentIdentity, Environment, ResumeCommand, ResumePlace, Turn } from "../agent.ts";
 import { agentProgram } from "../program.ts";
 import type { Patience } from "../supervise.ts";
+import { outsideStep } from "../variables.ts";
 import { identifyCodex, unusable } from "./identity.ts";
 import { type Install, installOf } from "./install.ts";
 import { runTurn } from "./turn.ts";
@@ -26,11 +27,18 @@ export function createCodex(loginEnv: NodeJS.ProcessEnv, patience: Patience = {}
     },
     async takeTurn(turn: Turn): Promise<TurnResult> {
       const install = await findInstall(turn.env);
-      if (!install) return { conversationCostUsd: null, failure: { kind: "setup", message: missing } };
-      return runTurn(install, turn, patience);
+      const asked = await findInstall(outsideStep(loginEnv, turn.env));
+      if (!install || !asked)
+        return { conversationCostUsd: null, failure: { kind: "setup", message: missing } };
+      return runTurn({ install, asked }, turn, patience);
     },
-    async resumeCommand(conversationId: string, env: Environment): Promise<ResumeCommand | null> {
-      const install = await findInstall(env);
+    settingsFiles: [".codex/config.toml", ".codex/hooks.json"],
+    async resumeCommand(
+      conversationId: string,
+      env: Environment,
+      place: ResumePlace,
+    ): Promise<ResumeCommand | null> {
+      const install = place.hasEditedSettings ? null : await findInstall(env);
       return install && { argv: [install.program, "resume", conversationId], env: install.env };
     },
   };

@@ -9,7 +9,9 @@ export async function judgeCodexCall(call: HookInput, guarded: Guarded): Promise
   if (call.tool_name !== "apply_patch") {
     // Codex takes over an `apply_patch` that is given to the shell, and asks again about the patch itself.
     const settings = { ...guarded.settings, allow: [...guarded.settings.allow, "apply_patch"] };
-    return judge(call, { ...guarded, settings });
+    // With full access Codex asks about nothing, though by default it would before an MCP tool.
+    const needsPermission = call.tool_name.startsWith("mcp__");
+    return judge({ ...call, needsPermission }, { ...guarded, settings });
   }
   const paths = patchedPaths(call);
   if (paths.length === 0) return { allowed: false, reason: "The patch names no file.", fix: null };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type CodexConfig, parseCodexConfig } from "@shonin/core/agent/codex-config";
 import { shellWord } from "@shonin/core/text/shell-word";
 import type { Environment } from "../agent.ts";
-import { MACHINE, pick } from "../variables.ts";
+import { MACHINE, pick, ROUTE } from "../variables.ts";
 
 /** A program, and the login that it runs with. `env` is its whole environment. */
 export type Install = { program: string; home: string; config: CodexConfig; env: Environment };
@@ -32,10 +32,8 @@ export async function installOf(
     // Codex does not log in with OPENAI_API_KEY, though an account that holds one means it to.
     ...(accountKey && !config.provider && { CODEX_API_KEY: accountKey }),
     ...pick(loginEnv, (name) => MACHINE.test(name) || name === "TMPDIR"),
-    ...pick(stepEnv, (name) => !isLogin(name)),
+    ...pick(stepEnv, (name) => !isLogin(name) && !ROUTE.test(name)),
     ...pick(loginEnv, (name) => isLogin(name) && !SESSION.test(name)),
-    // A project may set HOME, which must not move the login.
-    ...(stepEnv.HOME !== undefined && stepEnv.HOME !== loginEnv.HOME && { CODEX_HOME: home }),
   };
   return { program, home, config, env };
 }

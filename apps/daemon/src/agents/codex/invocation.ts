@@ -42,6 +42,8 @@ function readOnlyArguments(mcpServers: string[]): string[] {
   return [
     ...["--sandbox=read-only", "--ignore-rules"],
     ...overriding("features.hooks=false", "features.plugins=false", "features.apps=false", "notify=[]"),
+    // Its commands then get no variable that is named like a key, such as the account's.
+    ...overriding("shell_environment_policy.ignore_default_excludes=false"),
     ...overriding(`mcp_servers={${servers.join(",")}}`),
   ];
 }

@@ -1,5 +1,6 @@
 import type { AgentEvent } from "@shonin/core/agent/events";
 import { printJson } from "@shonin/core/text/json";
+import { createMessages, type Messages } from "../answer.ts";
 import { summaryOf } from "../summary.ts";
 import { type CallItem, type Item, parseMessage } from "./messages.ts";
 
@@ -7,8 +8,9 @@ import { type CallItem, type Item, parseMessage } from "./messages.ts";
 export type Stream = {
   threadId: string | null;
   result: { error: string | null } | null;
-  /** Empty once a tool call has followed it: what came before the call is not the last word. */
-  lastMessage: string;
+  messages: Messages;
+  /** Of the whole thread. */
+  tokens: number;
   stderrTail: string;
   openCalls: Set<string>;
   /** Codex counts its items from 0 in each run, and a transcript spans many. */
@@ -20,7 +22,15 @@ type Call = { tool: string; summary: string; input: unknown; output: string };
 const SHELL_WRAPPER = /^\S*sh -l?c (?:'([^']*)'|"([^"\\]*)"|([^\s'"]+))$/;
 
 export function startStream(idPrefix: string): Stream {
-  return { threadId: null, result: null, lastMessage: "", stderrTail: "", openCalls: new Set(), idPrefix };
+  return {
+    threadId: null,
+    result: null,
+    messages: createMessages(),
+    tokens: 0,
+    stderrTail: "",
+    openCalls: new Set(),
+    idPrefix,
+  };
 }
 
 export function readStdoutLine(stream: Stream, line: string): AgentEvent[] {
@@ -30,11 +40,15 @@ export function readStdoutLine(stream: Stream, line: string): AgentEvent[] {
       stream.threadId = message.thread_id;
       return [];
     case "item.started":
+    case "item.updated":
     case "item.completed":
       return readItem(stream, message.item, message.type === "item.completed");
     case "turn.completed":
+      stream.result = { error: null };
+      stream.tokens = Math.max(stream.tokens, message.usage);
+      return [];
     case "turn.failed":
-      stream.result = { error: "error" in message ? message.error.message : null };
+      stream.result = { error: message.error.message };
       return [];
     // Not fatal by itself: it also tells of each retry.
     case "error":
@@ -47,11 +61,14 @@ export function readStdoutLine(stream: Stream, line: string): AgentEvent[] {
 }
 
 function readItem(stream: Stream, item: Item, isComplete: boolean): AgentEvent[] {
+  // The list is one item for the whole turn, and is completed, unchanged, after the final message.
+  if (item.type === "todo_list") return isComplete ? [] : readCall(stream, item, true);
   if ("id" in item) return readCall(stream, item, isComplete);
   if (!isComplete) return [];
   if (item.type === "error") return [{ type: "agent_stderr", text: item.message }];
   if (item.type === "reasoning") return [{ type: "agent_thinking", text: item.text }];
-  stream.lastMessage = item.text;
+  stream.messages.end();
+  stream.messages.add(item.text);
   return [{ type: "agent_text", text: item.text }];
 }
 
@@ -61,7 +78,7 @@ function readCall(stream: Stream, item: CallItem, isComplete: boolean): AgentEve
   const events: AgentEvent[] = [];
   if (!stream.openCalls.has(id)) {
     stream.openCalls.add(id);
-    stream.lastMessage = "";
+    stream.messages.end();
     events.push({ type: "tool_call", id, tool, summary: summaryOf(summary), input: printJson(input) });
   }
   if (isComplete) {
@@ -96,6 +113,19 @@ function describeCall(item: CallItem): Call {
       const parts = item.result?.content.map((part) => part.text ?? `[${part.type}]`) ?? [];
       const output = item.error?.message ?? parts.join("\n");
       return { tool: `mcp__${item.server}__${item.tool}`, summary: "", input: item.arguments ?? {}, output };
+    }
+    case "todo_list": {
+      const { items } = item;
+      const summary = items.find(({ completed }) => !completed)?.text ?? "All done";
+      const output = items.map(({ text, completed }) => `[${completed ? "x" : " "}] ${text}`).join("\n");
+      return { tool: "Todo", summary, input: { items }, output };
+    }
+    case "collab_tool_call": {
+      const { tool, prompt } = item;
+      const output = Object.values(item.agents_states)
+        .map(({ status, message }) => message ?? status)
+        .join("\n");
+      return { tool: "Agent", summary: prompt ?? tool, input: { tool, prompt }, output };
     }
     case "web_search":
       return { tool: "WebSearch", summary: item.query, input: { query: item.query }, output: "" };

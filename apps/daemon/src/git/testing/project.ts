@@ -1,8 +1,9 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { type Files, makeRepo, type RepoOptions, writeFiles } from "../../../../../test/support/repo.ts";
 import { type MirrorOptions, openMirror } from "../mirror.ts";
+import { IDENTITY } from "../run.ts";
 import { openWorkspace } from "../workspace.ts";
 
 export { gitIn, writeFiles } from "../../../../../test/support/repo.ts";
@@ -17,12 +18,19 @@ export function makeProject(files: Files = { "a.txt": "a\n" }, options: RepoOpti
 
 export async function startTask(project = makeProject()) {
   const { mirror, home } = project;
-  const { commit: base } = await mirror.resolveBase();
+  const { commit: base, ref } = await mirror.resolveBase();
   const root = join(home, "task");
-  const workspace = openWorkspace(mirror, root, base);
+  const workspace = openWorkspace(mirror, root, base, { ref });
   await workspace.ensureAgentFolder();
   const snapshot = (options = {}) =>
-    workspace.snapshot({ message: "Work", copy: [], previous: null, ...options });
+    workspace.snapshot({
+      message: "Work",
+      author: IDENTITY,
+      parents: [base],
+      copy: [],
+      previous: null,
+      ...options,
+    });
   const write = (files: Files) => writeFiles(workspace.agentFolder, files);
   return {
     ...project,
@@ -43,6 +51,15 @@ export async function startTask(project = makeProject()) {
       return changes.map(({ status, path }) => `${status} ${path}`);
     },
   };
+}
+
+/** Makes `home` the only source of the user's git configuration. */
+export function useHome(home: string, files: Files = {}) {
+  writeFiles(home, files);
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("GIT_CONFIG_NOSYSTEM", "1");
+  for (const name of ["XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"]) vi.stubEnv(name, undefined);
+  onTestFinished(() => void vi.unstubAllEnvs());
 }
 
 export function writeScript(path: string, body: string) {

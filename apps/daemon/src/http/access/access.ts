@@ -1,21 +1,23 @@
 import { isIP } from "node:net";
 import { hostname } from "node:os";
+import { sessionEndings } from "@shonin/core/api/session";
 import type { FastifyRequest } from "fastify";
-import type { Services } from "../../services.ts";
-import { findSessionCaller } from "../../store/sessions.ts";
-import { findCaller } from "../../store/tokens.ts";
+import type { Runtime } from "../../runtime.ts";
+import { findSessionCaller, findSessionEnding } from "../../store/sessions.ts";
+import { findCaller, recordUse } from "../../store/tokens.ts";
 import type { App } from "../app.ts";
 import { HttpProblem } from "../problems.ts";
-import { readSessionCookie } from "./cookie.ts";
+import { readSession } from "./cookie.ts";
 import { createLimits } from "./rate-limit.ts";
 import { closeOnRevocation } from "./revocation.ts";
 import { requireRole, roleOfRoute } from "./roles.ts";
 
+const noteUseEveryMs = 60_000;
 const loopbackNames = ["localhost", "127.0.0.1", "[::1]"];
 
 /** A page in the user's browser can reach loopback too, so being local proves nothing. */
-export function guardAccess(app: App, services: Services, boundHost: string): void {
-  const { db, env } = services;
+export function guardAccess(app: App, runtime: Runtime, boundHost: string): void {
+  const { db, env } = runtime;
   const publicUrl = env.SHONIN_PUBLIC_URL ? parseUrl(env.SHONIN_PUBLIC_URL) : undefined;
   if (publicUrl === null)
     throw new Error('SHONIN_PUBLIC_URL must be a URL such as "https://shonin.example.com".');
@@ -45,21 +47,31 @@ export function guardAccess(app: App, services: Services, boundHost: string): vo
     }
   }
 
+  const notedAt = new Map<string, number>();
+  function noteUse(token: string): void {
+    if (Date.now() - (notedAt.get(token) ?? 0) < noteUseEveryMs) return;
+    notedAt.set(token, Date.now());
+    // A read must be answered though nothing can be written, as on a full disk.
+    recordUse(db, token).catch(() => {});
+  }
+
   app.decorate("limits", createLimits(env));
   app.decorateRequest("caller");
   app.addHook("onRequest", async (request, reply) => {
     reply.header("x-content-type-options", "nosniff").header("cache-control", "no-store");
     checkHostAndOrigin(request);
-    const { config, url } = request.routeOptions;
+    const { config } = request.routeOptions;
     if (config.isPublic) return;
 
     const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    const secret = readSessionCookie(request);
+    const secret = readSession(request);
     const caller = token ? await findCaller(db, token) : secret && (await findSessionCaller(db, secret));
     if (!caller) {
       if (token || secret) app.limits.countFailure(reply);
       if (config.isOptional) return;
       reply.header("www-authenticate", "Bearer");
+      const ending = !token && secret && (await findSessionEnding(db, secret));
+      if (ending) throw new HttpProblem(401, sessionEndings[ending]);
       const cause =
         token === undefined
           ? "This needs a token"
@@ -71,9 +83,10 @@ export function guardAccess(app: App, services: Services, boundHost: string): vo
     }
     request.caller = caller;
     app.limits.countRequest(reply, caller.id);
-    if (!request.is404) requireRole(caller, roleOfRoute(request.method, config), `${request.method} ${url}`);
+    noteUse(caller.id);
+    if (!request.is404) requireRole(caller, roleOfRoute(request.method, config), "This");
   });
-  closeOnRevocation(app, services);
+  closeOnRevocation(app, runtime);
 }
 
 function parseUrl(text: string): URL | null {

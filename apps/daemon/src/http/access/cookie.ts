@@ -1,10 +1,13 @@
+import { sessionKeyHeader } from "@shonin/core/api/session";
+import { parseCookie, stringifySetCookie } from "cookie";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { lifetimeSeconds } from "../../store/sessions.ts";
 
-export function readSessionCookie(request: FastifyRequest): string | undefined {
-  const prefix = `${nameFor(request)}=`;
-  const pairs = request.headers.cookie?.split(/; */) ?? [];
-  return pairs.find((pair) => pair.startsWith(prefix))?.slice(prefix.length);
+/** The session's secret, if the request has both of its halves. */
+export function readSession(request: FastifyRequest): string | undefined {
+  const cookie = parseCookie(request.headers.cookie ?? "")[nameFor(request)];
+  const key = request.headers[sessionKeyHeader];
+  return cookie && key ? `${cookie}.${key}` : undefined;
 }
 
 /** A null secret clears the cookie. */
@@ -15,15 +18,16 @@ export function setSessionCookie(
 ): void {
   const { request } = reply;
   const isSecure = publicUrl?.startsWith("https:") && new URL(publicUrl).hostname === request.hostname;
-  const maxAge = secret === null ? 0 : lifetimeSeconds.cookie;
-  const parts = [
-    `${nameFor(request)}=${secret ?? ""}`,
-    `Max-Age=${maxAge}`,
-    "Path=/v1",
-    "HttpOnly",
-    "SameSite=Strict",
-  ];
-  reply.header("set-cookie", [...parts, ...(isSecure ? ["Secure"] : [])].join("; "));
+  const cookie = stringifySetCookie({
+    name: nameFor(request),
+    value: secret ?? "",
+    maxAge: secret === null ? 0 : lifetimeSeconds.cookie,
+    path: "/v1",
+    httpOnly: true,
+    sameSite: "strict",
+    secure: isSecure,
+  });
+  reply.header("set-cookie", cookie);
 }
 
 /** Browsers share cookies between the ports of a host, and two daemons may run on one. */

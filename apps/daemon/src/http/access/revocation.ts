@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { endedTokens } from "../../store/tokens.ts";
 import type { App } from "../app.ts";
 
@@ -9,7 +9,7 @@ const checkMs = 1000;
  * Cuts off the streams and downloads of a token that has ended.
  * It asks and is not told: nothing announces an expiry, and a server can miss an announcement.
  */
-export function closeOnRevocation(app: App, { db, log }: Services): void {
+export function closeOnRevocation(app: App, { db, log }: Runtime): void {
   const open = new Map<ServerResponse, string>();
   let isChecking = false;
 

@@ -6,12 +6,12 @@ import { maxFileBytes, maxFiles, maxTotalBytes } from "@shonin/core/backlog/limi
 import { describeTooLarge, type Item, type Reading, readBacklog } from "@shonin/core/backlog/read";
 import type { TaskRecord } from "@shonin/core/task/record";
 import { type BacklogFile, listBacklogFiles, readBacklogFile } from "../../git/backlog-files.ts";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { backlogTasks } from "../../store/backlog.ts";
 import { HttpProblem } from "../problems.ts";
 
 /** `tries` counts all the tasks that it ever had. */
-export type LoadedItem = Item & { task: TaskRecord | null; tries: number };
+export type LoadedItem = Item & { task: TaskRecord | null; doneBy: TaskRecord | null; tries: number };
 
 export type Loaded = Omit<Backlog, "items"> & {
   place: string;
@@ -24,12 +24,12 @@ const usualPlace = "docs/features";
 
 /** The backlog as it is committed, with the tasks that hold its items. */
 export async function loadBacklog(
-  { db, repositories }: Services,
+  { db, repositories }: Runtime,
   project: Project,
   query: BacklogQuery,
 ): Promise<Loaded> {
   const place = placeOf(query.file ?? usualPlace);
-  const mirror = repositories.mirrorOf(project.repo);
+  const mirror = repositories.mirrorOf(project);
   const base = await mirror.resolveBase(query.base);
   const found = await listBacklogFiles(mirror.path, base.commit, place);
   if (found.length === 0 && query.file !== undefined)
@@ -57,7 +57,8 @@ export async function loadBacklog(
       const own = byItem.get(keyOf(item)) ?? [];
       // A branch that was merged by hand has closed its item, though its task does not know.
       const task = (item.status === "open" && own.findLast(isLive)) || null;
-      return { ...item, task, tries: own.length };
+      const doneBy = (item.status !== "open" && own.findLast(isDelivered)) || null;
+      return { ...item, task, doneBy, tries: own.length };
     });
   const holders = new Set(items.map(({ task }) => task));
   const notices = readings.flatMap((reading) => ("error" in reading ? reading.error : reading.notices));
@@ -70,6 +71,10 @@ export function keyOf({ file, text, nth }: BacklogRef): string {
 
 function isLive({ state, merge }: TaskRecord): boolean {
   return state !== "cancelled" && merge?.status !== "merged";
+}
+
+function isDelivered({ state, merge }: TaskRecord): boolean {
+  return state === "done" || merge?.status === "merged";
 }
 
 function placeOf(file: string): string {

@@ -1,8 +1,11 @@
 import type { CreateTask } from "@shonin/core/api/requests";
+import type { Caller } from "@shonin/core/api/responses";
 import type { Task } from "@shonin/core/api/task";
-import type { Person } from "@shonin/core/people/roles";
+import type { Created } from "@shonin/core/task/begin";
 import type { TaskRecord } from "@shonin/core/task/record";
-import type { Services } from "../../services.ts";
+import type { Db } from "../../database/database.ts";
+import type { Runtime } from "../../runtime.ts";
+import { claimAttachments } from "../../store/attachments.ts";
 import { insertTask, type NewTask } from "../../store/commands.ts";
 import { findByIdempotencyKey, findTask } from "../../store/tasks.ts";
 import { HttpProblem } from "../problems.ts";
@@ -11,12 +14,12 @@ import { resolveTask } from "./intake.ts";
 export type SubmitOptions = { idempotency?: NewTask["idempotency"]; backlog?: Task["backlog"] };
 
 export async function submit(
-  services: Services,
+  runtime: Runtime,
   request: CreateTask,
-  person: Person,
+  person: Caller,
   options: SubmitOptions,
 ): Promise<TaskRecord> {
-  const { db, dispatcher } = services;
+  const { db, dispatcher } = runtime;
   const { idempotency = null, backlog = null } = options;
   const earlier = idempotency && (await findByIdempotencyKey(db, idempotency.key));
   if (earlier) {
@@ -27,22 +30,36 @@ export async function submit(
     );
   }
 
-  const { facts, environment } = await resolveTask(services, request, person);
+  const { facts, mayInvestigate, environment } = await resolveTask(runtime, request, person);
   const before = request.after === undefined ? null : await findTask(db, request.after);
   if (before && before.project !== facts.project)
     throw new HttpProblem(422, `after must be a task of the same project; ${before.id} belongs to another.`);
+  if (before?.kind === "question")
+    throw new HttpProblem(422, `after must be a task that makes a commit; ${before.id} is a question.`);
 
-  const { prompt } = request;
+  const { prompt, kind = "change" } = request;
   const created = {
     type: "created",
+    kind,
     prompt,
+    answerOf: request.answerOf === undefined ? null : await readAnswer(db, request.answerOf),
+    attachments: await claimAttachments(db, request.attachments),
+    mayInvestigate,
     ...facts,
     after: before?.id ?? null,
     backlog,
     by: person.name,
   } as const;
+  await runtime.repositories.keepBase(facts.project, facts.base.commit);
   const task = await insertTask(db, { created, environment, idempotency });
-  if (!task) return submit(services, request, person, options);
+  if (!task) return submit(runtime, request, person, options);
   void (before ? dispatcher.advanceChains() : dispatcher.enqueue(task));
   return task;
+}
+
+async function readAnswer(db: Db, prefix: string): Promise<Created["answerOf"]> {
+  const { id, prompt: question, answer } = await findTask(db, prefix);
+  if (answer === null)
+    throw new HttpProblem(422, `answerOf must be a question that is answered; ${id} is not.`);
+  return { id, question, answer };
 }

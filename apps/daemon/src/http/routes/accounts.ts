@@ -1,3 +1,4 @@
+import { stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -15,7 +16,7 @@ import { idSchema } from "@shonin/core/api/requests";
 import { pageOf } from "@shonin/core/api/responses";
 import { presentAccount, presentAccounts } from "../../accounts/present.ts";
 import { findProfiles } from "../../accounts/profiles.ts";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { forgetUsage, listUsage } from "../../store/account-usage.ts";
 import {
   findAccount,
@@ -34,7 +35,21 @@ type Login = Pick<StoredAccount, "folder" | "variables">;
 
 const one = { params: idSchema, response: { 200: accountSchema } };
 
-export function accountRoutes(app: App, { db, env }: Services): void {
+export function accountRoutes(app: App, { db, env, databaseKind }: Runtime): void {
+  /** A team's server need not have the folders of its workers. */
+  async function requireFolder(folder: string | null): Promise<void> {
+    if (
+      folder === null ||
+      databaseKind !== "embedded" ||
+      (await stat(folder).catch(() => null))?.isDirectory()
+    )
+      return;
+    throw new HttpProblem(
+      400,
+      `There is no folder ${folder}. Give the one in which the agent keeps that login.`,
+    );
+  }
+
   const read = async (id: string): Promise<Account> =>
     presentAccount(await findAccount(db, id), await listUsage(db));
 
@@ -47,8 +62,19 @@ export function accountRoutes(app: App, { db, env }: Services): void {
   app.post(
     "/v1/accounts",
     { schema: { summary: "Add an account", body: createAccountSchema, response: { 201: accountSchema } } },
-    async ({ body: { label, agent = "claude", folder = null, variables = {}, concurrency = 2 } }, reply) => {
-      const account = { id: newId(), label, agent, concurrency, ...checkLogin(agent, { folder, variables }) };
+    async (
+      { body: { label, agent = "claude", folder = null, variables = {}, concurrency = 2 }, caller },
+      reply,
+    ) => {
+      await requireFolder(folder);
+      const account = {
+        id: newId(),
+        createdBy: caller.name,
+        label,
+        agent,
+        concurrency,
+        ...checkLogin(agent, { folder, variables }),
+      };
       // Two accounts on one login would each have their own concurrency, and each run into its usage limit.
       const twin = (await listAccounts(db)).find((other) => isSameLogin(other, account));
       if (twin)
@@ -63,6 +89,7 @@ export function accountRoutes(app: App, { db, env }: Services): void {
     { schema: { summary: "Change an account", body: updateAccountSchema, ...one } },
     async ({ params, body: { unset = [], ...body } }) => {
       const before = await findAccount(db, params.id);
+      await requireFolder(body.folder ?? null);
       await updateAccount(db, before.id, (saved) => {
         const { label, folder, concurrency } = { ...saved, ...body };
         const kept = Object.entries({ ...saved.variables, ...body.variables }).filter(

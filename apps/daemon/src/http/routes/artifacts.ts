@@ -1,5 +1,5 @@
 import { idSchema } from "@shonin/core/api/requests";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { readArtifact } from "../../store/artifacts.ts";
 import { findTask } from "../../store/tasks.ts";
 import type { App } from "../app.ts";
@@ -7,7 +7,7 @@ import { content } from "../openapi.ts";
 
 const type = "image/png";
 
-export function artifactRoutes(app: App, { db }: Services): void {
+export function artifactRoutes(app: App, { db }: Runtime): void {
   app.get(
     "/v1/tasks/:id/artifacts/:artifact",
     {

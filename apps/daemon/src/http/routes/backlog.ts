@@ -9,14 +9,14 @@ import { idSchema } from "@shonin/core/api/requests";
 import { chooseItems } from "@shonin/core/backlog/choose";
 import { promptFor } from "@shonin/core/backlog/prompt";
 import { presentTask, type TaskRecord } from "@shonin/core/task/record";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { findProject } from "../../store/projects.ts";
 import type { App } from "../app.ts";
 import { keyOf, type LoadedItem, loadBacklog } from "../intake/load-backlog.ts";
 import { type SubmitOptions, submit } from "../intake/submit.ts";
 import { HttpProblem } from "../problems.ts";
 
-export function backlogRoutes(app: App, services: Services): void {
+export function backlogRoutes(app: App, runtime: Runtime): void {
   app.get(
     "/v1/projects/:id/backlog",
     {
@@ -28,11 +28,12 @@ export function backlogRoutes(app: App, services: Services): void {
       },
     },
     async ({ params, query }) => {
-      const project = await findProject(services.db, params.id);
-      const { base, files, items, notices } = await loadBacklog(services, project, query);
-      const shown = items.map(({ body, tries, task, ...item }) => ({
+      const project = await findProject(runtime.db, params.id);
+      const { base, files, items, notices } = await loadBacklog(runtime, project, query);
+      const shown = items.map(({ body, tries, task, doneBy, ...item }) => ({
         ...item,
         task: task && presentTask(task),
+        doneBy: doneBy && presentTask(doneBy),
       }));
       return { base, files, items: shown, notices };
     },
@@ -51,8 +52,8 @@ export function backlogRoutes(app: App, services: Services): void {
     },
     async ({ params, body, caller }, reply) => {
       const { file, line, text, all, ...terms } = body;
-      const project = await findProject(services.db, params.id);
-      const { place, files, items, notices, last } = await loadBacklog(services, project, body);
+      const project = await findProject(runtime.db, params.id);
+      const { place, files, items, notices, last } = await loadBacklog(runtime, project, body);
       if (line !== undefined && files[0] !== place)
         throw new HttpProblem(400, `line needs the name of one file; ${place} is a folder.`);
       const choice = chooseItems(items, place, { line, text, all });
@@ -62,7 +63,7 @@ export function backlogRoutes(app: App, services: Services): void {
       for (const item of choice.chosen) {
         const after = tasks.at(-1)?.id ?? terms.after ?? (all ? last?.id : undefined);
         const request = { ...terms, project: project.id, prompt: promptFor(item), after };
-        tasks.push(await submit(services, request, caller, optionsFor(project.id, item)));
+        tasks.push(await submit(runtime, request, caller, optionsFor(project.id, item)));
       }
       return reply.code(201).send({ tasks: tasks.map(presentTask), notices });
     },

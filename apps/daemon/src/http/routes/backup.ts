@@ -6,13 +6,13 @@ import { PassThrough, type Readable, Writable } from "node:stream";
 import { dump } from "../../backup/dump.ts";
 import type { Db } from "../../database/database.ts";
 import { rootCause } from "../../logger.ts";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import type { App } from "../app.ts";
 import { content } from "../openapi.ts";
 
 const backupType = "application/gzip";
 
-export function backupRoutes(app: App, { db, databaseKind, log }: Services): void {
+export function backupRoutes(app: App, { db, databaseKind, log, repositories }: Runtime): void {
   app.get(
     "/v1/backup",
     {
@@ -25,6 +25,7 @@ export function backupRoutes(app: App, { db, databaseKind, log }: Services): voi
     },
     async ({ caller }, reply) => {
       log.info({ by: caller.name }, "Backing up");
+      await repositories.keepBases();
       if (databaseKind === "embedded") return reply.type(backupType).send(await spool(db));
       const body = new PassThrough();
       dump(db, body).catch((err: unknown) => {

@@ -7,11 +7,13 @@ import {
   prunedFrameSchema,
 } from "@shonin/core/api/events";
 import { allStreamQuerySchema, idSchema, taskStreamQuerySchema } from "@shonin/core/api/requests";
+import { isIdle } from "@shonin/core/task/pending";
+import { presentTask } from "@shonin/core/task/record";
 import { isFinished, isSettled } from "@shonin/core/task/states";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Db } from "../../database/database.ts";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { lastPosition, readTaskLog } from "../../store/log.ts";
 import { findTask } from "../../store/tasks.ts";
 import type { App } from "../app.ts";
@@ -23,8 +25,8 @@ import { streamFeed } from "../streams/stream.ts";
 const [streamType, logType] = ["text/event-stream", "application/x-ndjson"];
 const taskEvent = z.union([lifecycleEventSchema, outputEventSchema, prunedFrameSchema]);
 
-export function eventRoutes(app: App, { db, news, log }: Services): void {
-  const feeds = createFeeds(db, news);
+export function eventRoutes(app: App, { db, notifications, log }: Runtime): void {
+  const feeds = createFeeds(db, notifications);
 
   app.get(
     "/v1/tasks/:id/events",
@@ -43,9 +45,17 @@ export function eventRoutes(app: App, { db, news, log }: Services): void {
     async (request, reply) => {
       const { id } = await findTask(db, request.params.id);
       const after = resumePoint(request, request.query.after);
-      const isOver = request.query.until === "settled" ? isSettled : isFinished;
-      await streamFeed(reply, log, feeds.join(id), after, (state): EndFrame | null =>
-        isOver(state) ? { type: "end", taskId: id, state } : null,
+      const { until } = request.query;
+      await streamFeed(
+        reply,
+        log,
+        feeds.join(id),
+        after,
+        async (state, position): Promise<EndFrame | null> => {
+          const isOver = until === undefined ? isFinished(state) : isSettled(state);
+          if (!isOver || (until === "idle" && !(await isIdleAt(db, id, position)))) return null;
+          return { type: "end", taskId: id, state };
+        },
       );
     },
   );
@@ -65,7 +75,7 @@ export function eventRoutes(app: App, { db, news, log }: Services): void {
     async (request, reply) => {
       const { after } = request.query;
       const start = resumePoint(request, after === "now" ? await lastPosition(db) : after);
-      await streamFeed(reply, log, feeds.join(null), start, () => null);
+      await streamFeed(reply, log, feeds.join(null), start, async () => null);
     },
   );
 
@@ -83,6 +93,12 @@ export function eventRoutes(app: App, { db, news, log }: Services): void {
       return reply.type(logType).send(Readable.from(logLines(db, id), { objectMode: false }));
     },
   );
+}
+
+/** A task that has moved past `position` has more to send first. */
+async function isIdleAt(db: Db, id: string, position: number): Promise<boolean> {
+  const task = presentTask(await findTask(db, id));
+  return task.seq <= position && isIdle(task);
 }
 
 function resumePoint({ headers }: FastifyRequest, after = 0): number {

@@ -1,16 +1,16 @@
 import { healthSchema } from "@shonin/core/api/responses";
 import { version } from "../../../../../package.json";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import type { App } from "../app.ts";
 import { HttpProblem } from "../problems.ts";
-import { checkDatabase, checkQueue, shared } from "../readiness.ts";
+import { checkQueue, shared } from "../readiness.ts";
 
-export function healthRoutes(app: App, services: Services): void {
+export function healthRoutes(app: App, runtime: Runtime): void {
   const config = { isPublic: true };
   const response = { 200: healthSchema };
   const healthy = { status: "ok", version } as const;
   const findCauses = shared(async () => {
-    const [database, queue] = await Promise.all([checkDatabase(services), checkQueue(services)]);
+    const [database, queue] = await Promise.all([runtime.probeDatabase(), checkQueue(runtime)]);
     return [database?.message, queue].filter(Boolean).join(" ");
   });
 

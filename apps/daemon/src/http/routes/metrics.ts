@@ -1,13 +1,13 @@
 import { stateSchema } from "@shonin/core/api/task";
 import { Gauge, Histogram, Registry } from "prom-client";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { measureLoad } from "../../store/load.ts";
 import { isAlive, listWorkers } from "../../store/workers.ts";
 import type { App } from "../app.ts";
 import { content } from "../openapi.ts";
 
 /** Comes before the routes that it measures. Every label has a fixed set of values. */
-export function metricRoutes(app: App, { db, timing }: Services): void {
+export function metricRoutes(app: App, { db, timing }: Runtime): void {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
     new Gauge({ name, help, labelNames, registers: [registry] });

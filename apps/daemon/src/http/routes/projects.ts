@@ -1,4 +1,3 @@
-import { isAbsolute } from "node:path";
 import {
   createProjectSchema,
   idSchema,
@@ -6,36 +5,35 @@ import {
   type UpdateProject,
   updateProjectSchema,
 } from "@shonin/core/api/requests";
-import { type Project, pageOf, projectSchema } from "@shonin/core/api/responses";
+import { type Project, pageOf, projectContentsSchema, projectSchema } from "@shonin/core/api/responses";
 import { defaultSettings, type ProjectSettings, projectOnlyKeys } from "@shonin/core/project/settings";
+import { hidden, hideValues, withoutHidden } from "@shonin/core/secrets/hidden";
 import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { changeAccount } from "../../accounts/choose.ts";
-import type { Services } from "../../services.ts";
-import { newId } from "../../store/ids.ts";
-import { findProject, insertProject, listProjects, updateProject } from "../../store/projects.ts";
+import { clearRemoved } from "../../clear-removed.ts";
+import { mirrorNameOf } from "../../repositories.ts";
+import type { Runtime } from "../../runtime.ts";
+import { findProject, listProjects, type StoredProject, updateProject } from "../../store/projects.ts";
+import { readContents, removeProject } from "../../store/remove-project.ts";
 import type { App } from "../app.ts";
+import { addProject, checkMove, resumeStranded } from "../intake/register.ts";
 import { HttpProblem } from "../problems.ts";
 
-const hidden = "(hidden)";
+export function projectRoutes(app: App, runtime: Runtime): void {
+  const { db } = runtime;
 
-export function projectRoutes(app: App, { db, repositories }: Services): void {
   app.post(
     "/v1/projects",
     {
       schema: {
-        summary: "Register a repository",
+        summary: "Register a repository, or find the project that it has",
         body: createProjectSchema,
-        response: { 201: projectSchema },
+        response: { 200: projectSchema, 201: projectSchema },
       },
     },
-    async ({ body: { repo, name = nameOf(repo), settings = {} } }, reply) => {
-      if (!isAbsolute(repo) && !repo.includes(":")) {
-        throw new HttpProblem(400, `repo must be an absolute path or a git URL; got "${repo}".`);
-      }
-      await repositories.mirrorOf(repo).fetch();
-      const project = { id: newId(), name, repo, settings: await changeAccount(db, settings, {}) };
-      await insertProject(db, project);
-      return reply.code(201).send(presentProject(project));
+    async ({ body }, reply) => {
+      const { project, isNew } = await addProject(runtime, body);
+      return reply.code(isNew ? 201 : 200).send(presentProject(project));
     },
   );
 
@@ -70,26 +68,63 @@ export function projectRoutes(app: App, { db, repositories }: Services): void {
         response: { 200: projectSchema },
       },
     },
-    async ({ params, body }) => {
-      const { id, settings: saved } = await findProject(db, params.id);
+    async ({ params, body, caller }) => {
+      const before = await findProject(db, params.id);
+      const { id, settings: saved } = before;
+      const place = body.repo === undefined ? null : await checkMove(runtime, before, body.repo);
       const settings = await changeAccount(
         db,
         body.settings ?? {},
         mergeSettings(saved, { unset: body.unset }),
       );
-      const change = (project: Project): Project => ({
+      const change = (project: StoredProject): StoredProject => ({
         ...project,
+        ...place,
         name: body.name ?? project.name,
         settings: mergeSettings(project.settings, { ...body, settings }),
       });
-      return presentProject(await updateProject(db, id, change));
+      const changed = await updateProject(db, id, change);
+      if (changed.repo !== before.repo) await resumeStranded(runtime, before, caller.name);
+      return presentProject(changed);
+    },
+  );
+
+  app.get(
+    "/v1/projects/:id/contents",
+    {
+      config: { role: "admin" },
+      schema: {
+        summary: "What would go with a project",
+        params: idSchema,
+        response: { 200: projectContentsSchema },
+      },
+    },
+    async ({ params }) => readContents(db, await findProject(db, params.id)),
+  );
+
+  app.delete(
+    "/v1/projects/:id",
+    {
+      schema: {
+        summary: "Remove a project, with its tasks",
+        params: idSchema,
+        response: { 200: projectSchema },
+      },
+    },
+    async ({ params }) => {
+      const project = await findProject(db, params.id);
+      await removeProject(db, project, mirrorNameOf(project));
+      await clearRemoved(runtime).catch((err: unknown) =>
+        runtime.log.warn({ err }, "Some files are left for later"),
+      );
+      return presentProject(project);
     },
   );
 }
 
-function presentProject(project: Project): Project {
+function presentProject({ mirror: _mirror, ...project }: StoredProject): Project {
   const { env, holdout } = project.settings;
-  const hiddenEnv = env && { env: Object.fromEntries(Object.keys(env).map((name) => [name, hidden])) };
+  const hiddenEnv = env && { env: hideValues(env) };
   const repo = withoutCredentials(project.repo, hidden);
   return {
     ...project,
@@ -107,9 +142,7 @@ function mergeSettings(
   if (unknown !== undefined)
     throw new HttpProblem(400, `unset must name settings; there is no "${unknown}".`);
 
-  // A client that reads a project and writes it back must not replace its secrets with their mask.
-  const given = Object.entries(settings.env ?? {}).filter(([, value]) => value !== hidden);
-  const variables = [...Object.entries(saved.env ?? {}), ...given].filter(
+  const variables = Object.entries({ ...saved.env, ...withoutHidden(settings.env) }).filter(
     ([name]) => !unset.includes(`env.${name}`),
   );
   const merged = {
@@ -120,15 +153,5 @@ function mergeSettings(
   };
   return Object.fromEntries(
     Object.entries(merged).filter(([key, value]) => value !== undefined && !unset.includes(key)),
-  );
-}
-
-function nameOf(repo: string): string {
-  return (
-    withoutCredentials(repo)
-      .replace(/(?<=:\/\/.*)[?#].*/, "")
-      .replace(/\/?(\.git)?\/*$/, "")
-      .split(/[/:@]/)
-      .at(-1) || "project"
   );
 }

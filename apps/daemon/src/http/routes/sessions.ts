@@ -1,11 +1,12 @@
 import { emptySchema, signInSchema } from "@shonin/core/api/requests";
 import { callerSchema, signInLinkSchema } from "@shonin/core/api/responses";
+import { sessionKeyHeader } from "@shonin/core/api/session";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { closeSession, lifetimeSeconds, openSession } from "../../store/sessions.ts";
-import { findCaller } from "../../store/tokens.ts";
-import { readSessionCookie, setSessionCookie } from "../access/cookie.ts";
+import { findCaller, newToken } from "../../store/tokens.ts";
+import { readSession, setSessionCookie } from "../access/cookie.ts";
 import type { App } from "../app.ts";
 import { HttpProblem } from "../problems.ts";
 
@@ -18,10 +19,16 @@ const linkQuery = z.object({
 });
 
 /** How a browser gets a cookie in place of a token. */
-export function sessionRoutes(app: App, { db, env }: Services): void {
+export function sessionRoutes(app: App, { db, env }: Runtime): void {
   const config = { isPublic: true };
-  const signIn = async (reply: FastifyReply, tokenId: string): Promise<void> =>
-    setSessionCookie(reply, await openSession(db, tokenId, "cookie"), env.SHONIN_PUBLIC_URL);
+
+  /** Sets the cookie, and gives the key that must come with it. */
+  async function signIn(reply: FastifyReply, tokenId: string): Promise<string> {
+    const [cookie, key] = [newToken(), newToken()];
+    await openSession(db, tokenId, "cookie", `${cookie}.${key}`);
+    setSessionCookie(reply, cookie, env.SHONIN_PUBLIC_URL);
+    return key;
+  }
 
   app.post(
     "/v1/session/links",
@@ -34,8 +41,9 @@ export function sessionRoutes(app: App, { db, env }: Services): void {
       },
     },
     async ({ caller }, reply) => {
-      const path = `/sign-in?code=${await openSession(db, caller.id, "link")}`;
-      return reply.code(201).send({ path, expiresInSeconds: lifetimeSeconds.link });
+      const code = newToken();
+      await openSession(db, caller.id, "link", code);
+      return reply.code(201).send({ path: `/sign-in?code=${code}`, expiresInSeconds: lifetimeSeconds.link });
     },
   );
 
@@ -49,8 +57,8 @@ export function sessionRoutes(app: App, { db, env }: Services): void {
     async ({ query }, reply) => {
       const tokenId = await closeSession(db, query.code, "link");
       if (tokenId === undefined) return reply.redirect("/?link=expired", 303);
-      await signIn(reply, tokenId);
-      return reply.redirect(query.to || "/", 303);
+      // A browser sends a fragment to no server.
+      return reply.redirect(`${query.to || "/"}#key=${await signIn(reply, tokenId)}`, 303);
     },
   );
 
@@ -67,7 +75,7 @@ export function sessionRoutes(app: App, { db, env }: Services): void {
         throw new HttpProblem(401, "That token is not valid. Ask an admin for one, or run `shonin open`.");
       }
       app.limits.countRequest(reply, caller.id);
-      await signIn(reply, caller.id);
+      reply.header(sessionKeyHeader, await signIn(reply, caller.id));
       return caller;
     },
   );
@@ -86,7 +94,7 @@ export function sessionRoutes(app: App, { db, env }: Services): void {
     "/v1/session",
     { config: { role: "viewer" }, schema: { summary: "Sign this browser out" } },
     async (request, reply) => {
-      await closeSession(db, readSessionCookie(request) ?? "", "cookie");
+      await closeSession(db, readSession(request) ?? "", "cookie");
       setSessionCookie(reply, null, env.SHONIN_PUBLIC_URL);
       return reply.code(204).send();
     },

@@ -1,33 +1,64 @@
-import { idSchema, snapshotQuerySchema } from "@shonin/core/api/requests";
-import { snapshotSchema } from "@shonin/core/api/responses";
+import {
+  type CommentPlace,
+  changesSchema,
+  commentPlaceSchema,
+  fileDiffSchema,
+  fileQuerySchema,
+} from "@shonin/core/api/changes";
+import { idSchema, rangeQuerySchema, snapshotQuerySchema } from "@shonin/core/api/requests";
+import { pageOf, snapshotSchema } from "@shonin/core/api/responses";
+import { hasRole } from "@shonin/core/people/roles";
 import type { TaskRecord } from "@shonin/core/task/record";
-import { parentOf } from "../../git/rebase.ts";
-import type { Services } from "../../services.ts";
-import { Ambiguous, NotFound } from "../../store/errors.ts";
-import { listSnapshots, readBundle } from "../../store/snapshots.ts";
+import type { Redactor } from "@shonin/core/text/redact";
+import { listChanges, type Range, readChanges } from "../../git/diff.ts";
+import { type Mask, readFileDiff } from "../../git/file-diff.ts";
+import { describeChanges, placeComment } from "../../git/review.ts";
+import { filesWithSecrets, maskOfLines, safeDiff } from "../../git/secrets.ts";
+import type { Runtime } from "../../runtime.ts";
+import { NotFound } from "../../store/errors.ts";
+import { listSnapshots } from "../../store/snapshots.ts";
 import { findTask } from "../../store/tasks.ts";
+import { redactorOf } from "../../task-secrets.ts";
+import { baseOf, findSnapshot, latestSnapshot } from "../../task-snapshots.ts";
+import { readVariables } from "../../task-variables.ts";
+import { requireRole } from "../access/roles.ts";
 import type { App } from "../app.ts";
 import { content } from "../openapi.ts";
 
-const common = { params: idSchema, querystring: snapshotQuerySchema };
+type RangeQuery = { commit?: string; from?: string };
+
+const common = { params: idSchema, querystring: rangeQuerySchema };
 const [patchType, bundleType] = ["text/x-diff", "application/x-git-bundle"];
 
-export function snapshotRoutes(app: App, { db, repositories }: Services): void {
-  /** A turn that was cancelled leaves a snapshot that the task never heard of. */
-  async function latestSnapshot(task: TaskRecord): Promise<string | null> {
-    return task.state === "cancelled" ? ((await listSnapshots(db, task.id)).at(-1) ?? null) : task.commit;
+export function snapshotRoutes(app: App, runtime: Runtime): void {
+  const { db, repositories } = runtime;
+
+  async function findRange(task: TaskRecord, query: RangeQuery): Promise<Range> {
+    const commit = await findSnapshot(db, task, query.commit);
+    const mirror = await repositories.mirrorWith(task, commit);
+    if (query.from === undefined)
+      return { gitDir: mirror.path, base: await baseOf(mirror, task, commit), commit };
+    const base = await findSnapshot(db, task, query.from);
+    await repositories.mirrorWith(task, base);
+    return { gitDir: mirror.path, base, commit };
   }
 
-  async function findSnapshot(task: TaskRecord, prefix: string | undefined): Promise<string> {
-    const wanted = prefix ?? (await latestSnapshot(task));
-    if (wanted === null)
-      throw new NotFound(`Task ${task.id} has no snapshot yet. One is taken when the agent has worked.`);
-    const all = await listSnapshots(db, task.id);
-    const [commit, other] = all.filter((snapshot) => snapshot.startsWith(wanted));
-    const known = all.map((snapshot) => snapshot.slice(0, 10)).join(", ") || "none";
-    if (!commit) throw new NotFound(`Task ${task.id} has no snapshot "${wanted}". It has: ${known}.`);
-    if (other) throw new Ambiguous(`"${wanted}" starts more than one snapshot: ${known}.`);
-    return commit;
+  /** Always against the snapshot's own base: a secret that an earlier snapshot added is still a secret. */
+  async function addsSecret(task: TaskRecord, commit: string, redactor: Redactor): Promise<boolean> {
+    return (await filesWithSecrets(await findRange(task, { commit }), redactor)).length > 0;
+  }
+
+  const redactorFor = async (task: TaskRecord): Promise<Redactor> =>
+    redactorOf(runtime, task, await readVariables(db, task));
+
+  async function openReview(
+    id: string,
+    query: RangeQuery,
+  ): Promise<{ range: Range; taskBase: string; mask: Mask }> {
+    const task = await findTask(db, id);
+    const range = await findRange(task, query);
+    const { base } = query.from === undefined ? range : await findRange(task, { commit: range.commit });
+    return { range, taskBase: base, mask: maskOfLines(range.gitDir, base, await redactorFor(task)) };
   }
 
   app.get(
@@ -37,9 +68,67 @@ export function snapshotRoutes(app: App, { db, repositories }: Services): void {
     },
     async ({ params, query }) => {
       const task = await findTask(db, params.id);
-      const commit = await findSnapshot(task, query.commit);
-      const mirror = await repositories.mirrorWith(task, commit);
-      return { commit, files: await mirror.changes(await parentOf(mirror.path, commit), commit) };
+      const { gitDir, base, commit } = await findRange(task, query);
+      return { commit, files: await listChanges(gitDir, base, commit) };
+    },
+  );
+
+  app.get(
+    "/v1/tasks/:id/changes",
+    {
+      schema: { summary: "A snapshot's files, for a reviewer", ...common, response: { 200: changesSchema } },
+    },
+    async ({ params, query }) => {
+      const { range, taskBase, mask } = await openReview(params.id, query);
+      return { commit: range.commit, files: await describeChanges(range, taskBase, mask) };
+    },
+  );
+
+  app.get(
+    "/v1/tasks/:id/changes/file",
+    {
+      schema: {
+        summary: "The changed lines of one file",
+        params: idSchema,
+        querystring: fileQuerySchema,
+        response: { 200: fileDiffSchema },
+      },
+    },
+    async ({ params, query }) => {
+      const { range, mask } = await openReview(params.id, query);
+      const changes = await readChanges(range);
+      const change = changes[query.file];
+      if (!change)
+        throw new NotFound(
+          `file must be under ${changes.length}, the number of changed files; got ${query.file}.`,
+        );
+      return readFileDiff(range.gitDir, change, mask);
+    },
+  );
+
+  app.get(
+    "/v1/tasks/:id/comments",
+    {
+      schema: {
+        summary: "Where the comments on a snapshot, and on earlier ones, stand in it",
+        params: idSchema,
+        querystring: snapshotQuerySchema,
+        response: { 200: pageOf(commentPlaceSchema) },
+      },
+    },
+    async ({ params, query }) => {
+      const task = await findTask(db, params.id);
+      const range = await findRange(task, query);
+      const { redact } = await redactorFor(task);
+      const commits = await listSnapshots(db, task.id);
+      const items: CommentPlace[] = [];
+      for (const commit of new Set(commits.slice(0, commits.lastIndexOf(range.commit) + 1))) {
+        const comments = task.comments.filter((comment) => comment.commit === commit);
+        if (comments.length === 0) continue;
+        const { base } = await findRange(task, { commit });
+        for (const comment of comments) items.push(await placeComment(range, comment, base));
+      }
+      return { items: items.map((place) => ({ ...place, path: redact(place.path) })), next: null };
     },
   );
 
@@ -54,10 +143,15 @@ export function snapshotRoutes(app: App, { db, repositories }: Services): void {
     },
     async ({ params, query }, reply) => {
       const task = await findTask(db, params.id);
-      if ((query.commit ?? (await latestSnapshot(task))) === null) return reply.type(patchType).send("");
-      const commit = await findSnapshot(task, query.commit);
-      const mirror = await repositories.mirrorWith(task, commit);
-      return reply.type(patchType).send(mirror.diff(await parentOf(mirror.path, commit), commit));
+      if ((query.commit ?? query.from ?? (await latestSnapshot(db, task))) === null)
+        return reply.type(patchType).send("");
+      const range = await findRange(task, query);
+      const redactor = await redactorFor(task);
+      const holdsSecret = async (): Promise<boolean> =>
+        (await addsSecret(task, range.commit, redactor)) ||
+        (query.from !== undefined && (await addsSecret(task, range.base, redactor)));
+      const patch = await safeDiff(range, redactor, holdsSecret);
+      return reply.type(patchType).send(patch);
     },
   );
 
@@ -66,15 +160,18 @@ export function snapshotRoutes(app: App, { db, repositories }: Services): void {
     {
       schema: {
         summary: "A snapshot as a git bundle",
-        ...common,
+        params: idSchema,
+        querystring: snapshotQuerySchema,
         response: { 200: content(bundleType, "It needs the task's base commit.") },
       },
     },
-    async ({ params, query }, reply) => {
+    async ({ params, query, caller }, reply) => {
       const task = await findTask(db, params.id);
-      return reply
-        .type(bundleType)
-        .send(await readBundle(db, task.id, await findSnapshot(task, query.commit)));
+      const commit = await findSnapshot(db, task, query.commit);
+      // A bundle cannot be masked. An approver chooses the commands that run with the secrets anyway.
+      if (!hasRole(caller, "approver") && (await addsSecret(task, commit, await redactorFor(task))))
+        requireRole(caller, "approver", "Fetching a snapshot that holds a secret");
+      return reply.type(bundleType).send(await repositories.wholeBundle(task.project, commit));
     },
   );
 }

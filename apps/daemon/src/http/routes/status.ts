@@ -2,13 +2,13 @@ import { statusSchema } from "@shonin/core/api/responses";
 import type { Containment } from "@shonin/core/run/containment";
 import { inheritedVariables } from "@shonin/core/run/environment";
 import { version } from "../../../../../package.json";
-import type { Services } from "../../services.ts";
-import { countBusyTasks } from "../../store/tasks.ts";
+import type { Runtime } from "../../runtime.ts";
+import { countBusyTasks } from "../../store/load.ts";
 import type { App } from "../app.ts";
 import { agentOfWorkers } from "./worker-agent.ts";
 
-export function statusRoutes(app: App, services: Services, containment: Containment | null): void {
-  const { db, databaseKind, env, agents } = services;
+export function statusRoutes(app: App, runtime: Runtime, containment: Containment | null): void {
+  const { db, databaseKind, env, agents } = runtime;
 
   app.get(
     "/v1/status",
@@ -21,7 +21,7 @@ export function statusRoutes(app: App, services: Services, containment: Containm
       busyTasks: await countBusyTasks(db),
       agent: await (containment
         ? agents.open("claude").identify(inheritedVariables(env))
-        : agentOfWorkers(services)),
+        : agentOfWorkers(runtime)),
     }),
   );
 }

@@ -5,16 +5,16 @@ import { dryRunSchema, pageOf } from "@shonin/core/api/responses";
 import { taskSchema } from "@shonin/core/api/task";
 import type { Settings } from "@shonin/core/project/settings";
 import type { Containment } from "@shonin/core/run/containment";
-import { inheritedVariables } from "@shonin/core/run/environment";
 import { presentTask } from "@shonin/core/task/record";
 import { z } from "zod";
 import { openAgent } from "../../accounts/agent.ts";
 import type { AgentIdentity } from "../../agents/agent.ts";
 import { knownLacks } from "../../agents/registry.ts";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { findAccount } from "../../store/accounts.ts";
 import { findProject } from "../../store/projects.ts";
 import { findTask, listTasks } from "../../store/tasks.ts";
+import { readVariables, taskVariables } from "../../task-variables.ts";
 import type { App } from "../app.ts";
 import { resolveTask } from "../intake/intake.ts";
 import { submit } from "../intake/submit.ts";
@@ -30,8 +30,8 @@ const headers = z.object({
     .describe("The same key again gives the same task."),
 });
 
-export function taskRoutes(app: App, services: Services, containment: Containment | null): void {
-  const { db, env } = services;
+export function taskRoutes(app: App, runtime: Runtime, containment: Containment | null): void {
+  const { db, env } = runtime;
 
   app.post(
     "/v1/tasks",
@@ -42,7 +42,7 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
     async ({ body, headers: { "idempotency-key": key }, caller }, reply) => {
       const requestHash = createHash("sha256").update(JSON.stringify(body)).digest("hex");
       const idempotency = key === undefined ? null : { key: `${caller.name} ${key}`, requestHash };
-      return reply.code(201).send(presentTask(await submit(services, body, caller, { idempotency })));
+      return reply.code(201).send(presentTask(await submit(runtime, body, caller, { idempotency })));
     },
   );
 
@@ -57,16 +57,16 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
       },
     },
     async ({ body, caller }) => {
-      const { facts, environment } = await resolveTask(services, body, caller);
+      const { facts, environment } = await resolveTask(runtime, body, caller);
       return {
         ...facts,
         containment,
         agent: containment
-          ? await (await openAgent(services, facts.settings)).identify(
-              { ...inheritedVariables(env), ...environment, ...facts.settings.env },
+          ? await (await openAgent(runtime, facts.settings)).identify(
+              taskVariables("", env, await readVariables(db, { ...facts, id: "" }, environment)),
               facts.settings,
             )
-          : await agentElsewhere(services, facts.settings),
+          : await agentElsewhere(runtime, facts.settings),
       };
     },
   );
@@ -80,12 +80,13 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
         response: { 200: pageOf(taskSchema) },
       },
     },
-    async ({ query: { state, project, cursor, limit } }) => {
+    async ({ query: { state, project, merge, cursor, limit } }) => {
       if (cursor !== undefined && !/^\d{1,15}$/.test(cursor)) {
         throw new HttpProblem(400, `cursor must be the "next" of an earlier page; got "${cursor}".`);
       }
       const { items, next } = await listTasks(db, {
         states: state,
+        merge,
         project: project && (await findProject(db, project)).id,
         before: cursor === undefined ? undefined : Number(cursor),
         limit,
@@ -102,11 +103,11 @@ export function taskRoutes(app: App, services: Services, containment: Containmen
 }
 
 /** Workers report on their default login only, so a named account is first tried by the task's own step. */
-async function agentElsewhere(services: Services, { agent, account }: Settings): Promise<AgentIdentity> {
-  const identity = await agentOfWorkers(services);
+async function agentElsewhere(runtime: Runtime, { agent, account }: Settings): Promise<AgentIdentity> {
+  const identity = await agentOfWorkers(runtime);
   if (account === null && identity.name === agent) return identity;
   const login = account
-    ? `account ${nameAccount(await findAccount(services.db, account))}`
+    ? `account ${nameAccount(await findAccount(runtime.db, account))}`
     : "a worker's login";
   return { name: agent, version: null, login, billing: "unknown", lacks: knownLacks[agent], problem: null };
 }

@@ -2,12 +2,12 @@ import { idSchema } from "@shonin/core/api/requests";
 import { pageOf } from "@shonin/core/api/responses";
 import { type CreateToken, createTokenSchema, issuedTokenSchema, tokenSchema } from "@shonin/core/api/tokens";
 import { parseLifetime } from "@shonin/core/people/lifetime";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { issueToken, listTokens, revokeToken } from "../../store/tokens.ts";
 import type { App } from "../app.ts";
 import { HttpProblem } from "../problems.ts";
 
-export function tokenRoutes(app: App, { db }: Services): void {
+export function tokenRoutes(app: App, { db }: Runtime): void {
   const config = { role: "admin" } as const;
 
   app.post(
@@ -17,7 +17,8 @@ export function tokenRoutes(app: App, { db }: Services): void {
       schema: { summary: "Create a token", body: createTokenSchema, response: { 201: issuedTokenSchema } },
     },
     async ({ body, caller }, reply) => {
-      const facts = { name: body.name, role: body.role, expiresAt: expiryOf(body), createdBy: caller.name };
+      const { name, role, email, fullName } = body;
+      const facts = { name, role, email, fullName, expiresAt: expiryOf(body), createdBy: caller.name };
       return reply.code(201).send(await issueToken(db, facts));
     },
   );

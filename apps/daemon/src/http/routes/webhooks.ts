@@ -7,7 +7,7 @@ import {
   type Webhook,
   webhookSchema,
 } from "@shonin/core/api/webhooks";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { newId } from "../../store/ids.ts";
 import { newMessageId } from "../../store/outbox.ts";
 import { findProject } from "../../store/projects.ts";
@@ -26,7 +26,7 @@ import { HttpProblem } from "../problems.ts";
 
 const config = { role: "admin" } as const;
 
-export function webhookRoutes(app: App, { db, env }: Services): void {
+export function webhookRoutes(app: App, { db, env }: Runtime): void {
   app.post(
     "/v1/webhooks",
     {

@@ -1,9 +1,9 @@
 import type { AgentIdentity } from "../../agents/agent.ts";
-import type { Services } from "../../services.ts";
+import type { Runtime } from "../../runtime.ts";
 import { listWorkers } from "../../store/workers.ts";
 
 /** For a server that runs no step itself: the agent as a worker sees it. A task can wait for one to come. */
-export async function agentOfWorkers({ db, timing }: Services): Promise<AgentIdentity> {
+export async function agentOfWorkers({ db, timing }: Runtime): Promise<AgentIdentity> {
   const working = (await listWorkers(db, timing.workerDeadMs)).filter(({ state }) => state === "working");
   const agents = working.flatMap(({ facts }) => facts.agent ?? []);
   const unknown = {

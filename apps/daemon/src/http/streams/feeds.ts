@@ -1,7 +1,7 @@
 import type { State } from "@shonin/core/task/states";
 import type { Db } from "../../database/database.ts";
 import { eventsPerRead, readLifecycleEvents, readTaskLog, type StoredEvent } from "../../store/log.ts";
-import type { News } from "../../store/news.ts";
+import type { Notifications } from "../../store/notifications.ts";
 
 /** The next stretch of a stream. `endsIn` is the task's state, if its log ends here. */
 export type Batch = { frames: Buffer; lastId: number; hasMore: boolean; endsIn: State | null };
@@ -9,7 +9,7 @@ export type Batch = { frames: Buffer; lastId: number; hasMore: boolean; endsIn: 
 export type Feed = {
   read(after: number): Promise<Batch>;
   /** Calls back whenever there may be more to read, until the returned function is called. */
-  watch(onNews: () => void): () => void;
+  watch(onMore: () => void): () => void;
 };
 
 type Shared = { watchers: Set<() => void>; reads: Map<number, Promise<Batch>> };
@@ -18,16 +18,16 @@ type Shared = { watchers: Set<() => void>; reads: Map<number, Promise<Batch>> };
  * Every client reads the stored log at its own pace, so a slow one holds one batch and never misses an event.
  * Clients at the same place share one query and one buffer. A null task is the stream of all tasks.
  */
-export function createFeeds(db: Db, news: News): { join(taskId: string | null): Feed } {
+export function createFeeds(db: Db, notifications: Notifications): { join(taskId: string | null): Feed } {
   const feeds = new Map<string | null, Shared>();
 
   function wake(feed: Shared | undefined): void {
-    // A read that began before this news may not include it, so nobody else may join that read.
+    // A read that began before this notification may not include it, so nobody else may join that read.
     feed?.reads.clear();
     for (const watcher of feed?.watchers ?? []) watcher();
   }
 
-  news.subscribe((item) => {
+  notifications.subscribe((item) => {
     if (item === null) return feeds.forEach(wake);
     wake(feeds.get(item.taskId));
     if (item.kind === "lifecycle") wake(feeds.get(null));
@@ -35,12 +35,12 @@ export function createFeeds(db: Db, news: News): { join(taskId: string | null): 
 
   return {
     join: (taskId) => ({
-      watch(onNews) {
+      watch(onMore) {
         const feed = feeds.get(taskId) ?? { watchers: new Set(), reads: new Map() };
         feeds.set(taskId, feed);
-        feed.watchers.add(onNews);
+        feed.watchers.add(onMore);
         return () => {
-          feed.watchers.delete(onNews);
+          feed.watchers.delete(onMore);
           if (feed.watchers.size === 0) feeds.delete(taskId);
         };
       },

@@ -10,8 +10,8 @@ test("nothing more is read for a client that has stopped reading, and it then ge
   const reads = [];
   let announce;
   const feed = {
-    watch(onNews) {
-      announce = onNews;
+    watch(onMore) {
+      announce = onMore;
       return () => {};
     },
     async read(after) {

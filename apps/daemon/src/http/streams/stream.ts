@@ -10,7 +10,7 @@ export async function streamFeed(
   log: Logger,
   feed: Feed,
   after: number,
-  endFrame: (state: State) => EndFrame | null,
+  endFrame: (state: State, position: number) => Promise<EndFrame | null>,
 ): Promise<void> {
   const { sse, raw } = reply;
   let position = after;
@@ -40,7 +40,7 @@ export async function streamFeed(
       position = batch.lastId;
       // Written raw, so that one serialisation serves every client.
       if (batch.frames.length > 0) raw.write(batch.frames);
-      const end = batch.endsIn && endFrame(batch.endsIn);
+      const end = batch.endsIn && (await endFrame(batch.endsIn, position));
       if (end) return void raw.write(`event: end\ndata: ${JSON.stringify(end)}\n\n`);
     }
   } catch (err) {

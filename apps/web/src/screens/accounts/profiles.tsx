@@ -1,7 +1,8 @@
 import type { Profile } from "@shonin/core/api/accounts";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { accountsKey, refreshAccounts } from "../../api/accounts.ts";
+import { useAction } from "../../api/action.ts";
 import { client } from "../../api/client.ts";
 import { Problem } from "../../ui/problem.tsx";
 import styles from "./accounts.module.css";
@@ -19,13 +20,13 @@ export function Profiles(): ReactNode {
 }
 
 function Offer({ profile }: { profile: Profile }): ReactNode {
-  const add = useMutation({ mutationFn: () => client.createAccount(profile), onSuccess: refreshAccounts });
+  const add = useAction({ mutationFn: () => client.createAccount(profile), onSuccess: refreshAccounts });
   return (
     <li className={styles.row}>
       <div>
         Found <code>{profile.folder}</code> <span className="badge">{profile.agent}</span>
       </div>
-      <button type="button" className="button" onClick={() => add.isPending || add.mutate()}>
+      <button type="button" className="button" onClick={() => add.mutate()}>
         Add as “{profile.label}”<span className="visually-hidden"> ({profile.folder})</span>
       </button>
       <Problem error={add.error} />

@@ -1,10 +1,10 @@
-import { describeSpent } from "@shonin/core/accounts/wording";
+import { describeAccount, describeSpent } from "@shonin/core/accounts/wording";
 import type { Spent } from "@shonin/core/api/accounts";
 import { plural } from "@shonin/core/text/plural";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { accountsKey, accountsRefreshMs } from "../../api/accounts.ts";
+import { accountsKey, accountsRefreshMs, useAccounts } from "../../api/accounts.ts";
 import { client } from "../../api/client.ts";
 import { projectLabel, useProjects } from "../../api/projects.ts";
 import { Problem } from "../../ui/problem.tsx";
@@ -17,6 +17,11 @@ export function Spending(): ReactNode {
     queryFn: client.spend,
     refetchInterval: accountsRefreshMs,
   });
+  const { data: known } = useAccounts();
+  function nameOf({ id, name }: { id: string | null; name: string }): string {
+    const account = id && known?.find((each) => each.id === id);
+    return account ? describeAccount(account) : name;
+  }
   if (!data?.byAccount.length) return <Problem error={error} />;
   return (
     <>
@@ -24,7 +29,7 @@ export function Spending(): ReactNode {
       <ul className="card rows" aria-label="Spend by account">
         {data.byAccount.map((spent) => (
           <li key={spent.account.name} className={styles.sums}>
-            <Sum spent={spent}>{spent.account.name}</Sum>
+            <Sum spent={spent}>{nameOf(spent.account)}</Sum>
           </li>
         ))}
       </ul>
@@ -39,7 +44,7 @@ export function Spending(): ReactNode {
               </Sum>
               {accounts.map((part) => (
                 <Sum key={part.account.name} spent={part} isPart>
-                  {part.account.name}
+                  {nameOf(part.account)}
                 </Sum>
               ))}
             </li>

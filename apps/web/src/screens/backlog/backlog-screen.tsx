@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { FormEvent, ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
 import { client } from "../../api/client.ts";
+import { useNamedProject } from "../../api/named-project.ts";
 import { useProjects } from "../../api/projects.ts";
 import { useTitle } from "../../shell/title.ts";
 import { Problem } from "../../ui/problem.tsx";
@@ -12,12 +13,15 @@ import { BacklogFile } from "./backlog-file.tsx";
 
 // A commit is no event, so the live feed says nothing of a new item.
 const refreshMs = 5000;
+const mergingMs = 1000;
 
 export default function BacklogScreen(): ReactNode {
   useTitle("Backlog");
   const [search, setSearch] = useSearchParams();
   const { data: projects, error } = useProjects();
-  const project = projects?.find(({ id }) => id === search.get("project")) ?? projects?.[0];
+  const name = search.get("project") || null;
+  const named = useNamedProject(name);
+  const project = name === null ? projects?.[0] : named.project;
   const file = search.get("file") || undefined;
 
   function showFile(event: FormEvent<HTMLFormElement>): void {
@@ -36,7 +40,7 @@ export default function BacklogScreen(): ReactNode {
           first.
         </p>
       )}
-      {projects && project && (
+      {projects && projects.length > 0 && (
         <>
           <form className={styles.place} onSubmit={showFile}>
             <div className="labelled">
@@ -44,9 +48,10 @@ export default function BacklogScreen(): ReactNode {
               <select
                 id="backlog-project"
                 className="field"
-                value={project.id}
+                value={project?.id ?? ""}
                 onChange={({ target }) => setSearch({ project: target.value })}
               >
+                {!project && <option value="">Choose a project</option>}
                 <ProjectOptions projects={projects} />
               </select>
             </div>
@@ -55,7 +60,7 @@ export default function BacklogScreen(): ReactNode {
               <input
                 id="backlog-file"
                 className="field"
-                key={`${project.id} ${file}`}
+                key={`${project?.id} ${file}`}
                 name="file"
                 defaultValue={file}
                 placeholder="docs/features"
@@ -65,7 +70,8 @@ export default function BacklogScreen(): ReactNode {
               Show
             </button>
           </form>
-          <Files key={project.id} project={project} file={file} />
+          <Problem error={named.error} />
+          {project && <Files key={project.id} project={project} file={file} />}
         </>
       )}
     </div>
@@ -76,7 +82,9 @@ function Files({ project, file }: { project: Project; file: string | undefined }
   const { data, error, refetch } = useQuery({
     queryKey: ["backlog", project.id, file],
     queryFn: () => client.backlog(project.id, { file }),
-    refetchInterval: ({ state }) => state.data !== undefined && refreshMs,
+    refetchInterval: ({ state }) =>
+      state.data !== undefined &&
+      (state.data.items.some(({ task }) => task?.merge?.status === "pending") ? mergingMs : refreshMs),
   });
   if (!data) return error ? <Problem error={error} /> : <p className="muted">Reading the repository…</p>;
   return (
@@ -90,12 +98,12 @@ function Files({ project, file }: { project: Project; file: string | undefined }
       <p className="muted">
         {data.items.length === 0 && "No items here yet. "}
         Each <code>- [ ]</code> line committed on <code>{data.base.ref}</code> is an item. The server ticks
-        its box in the commit that it tested.
+        its box in the commit that it tested, so the tick arrives with the merge.
       </p>
       {data.files.map((path) => (
         <BacklogFile
           key={path}
-          project={project.id}
+          project={project}
           file={path}
           items={data.items.filter((item) => item.file === path)}
           onChange={refetch}

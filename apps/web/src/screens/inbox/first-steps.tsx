@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { useRole } from "../../api/caller.ts";
 import styles from "./first-steps.module.css";
 
 const steps = {
@@ -9,6 +10,7 @@ const steps = {
 };
 
 export function FirstSteps({ project }: { project?: string }): ReactNode {
+  const mayStart = useRole("member");
   return (
     <section className={`card ${styles.card}`}>
       <h2>{project ? "No tasks in this project yet" : "No tasks yet"}</h2>
@@ -20,9 +22,11 @@ export function FirstSteps({ project }: { project?: string }): ReactNode {
           </li>
         ))}
       </ol>
-      <Link className="button primary" href={project ? `/new?${new URLSearchParams({ project })}` : "/new"}>
-        Describe a task
-      </Link>
+      {mayStart && (
+        <Link className="button primary" href={project ? `/new?${new URLSearchParams({ project })}` : "/new"}>
+          Describe a task
+        </Link>
+      )}
     </section>
   );
 }

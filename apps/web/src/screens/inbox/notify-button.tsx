@@ -1,12 +1,12 @@
-import { useMutation } from "@tanstack/react-query";
 import { Bell, BellOff } from "lucide-react";
 import type { ReactNode } from "react";
+import { useAction } from "../../api/action.ts";
 import { isNotifying, startNotifying, stopNotifying } from "../../shell/notifications.ts";
 import { Problem } from "../../ui/problem.tsx";
 
 export function NotifyButton(): ReactNode {
   const isOn = isNotifying();
-  const toggle = useMutation({ mutationFn: async () => (isOn ? stopNotifying() : startNotifying()) });
+  const toggle = useAction({ mutationFn: async () => (isOn ? stopNotifying() : startNotifying()) });
   const Icon = isOn ? BellOff : Bell;
   return (
     <>

@@ -4,7 +4,7 @@ import { type ReactNode, useId } from "react";
 import styles from "./inbox.module.css";
 import { TaskRow } from "./task-row.tsx";
 
-type Props = { title: string; empty: string; tasks: Task[]; projects: Project[]; onMore?: () => void };
+type Props = { title: string; empty?: string; tasks: Task[]; projects: Project[]; onMore?: () => void };
 
 export function TaskSection({ title, empty, tasks, projects, onMore }: Props): ReactNode {
   const id = useId();

@@ -1,6 +1,6 @@
 import { type AccountAgent, accountAgents } from "@shonin/core/accounts/agents";
 import { defaultLabel } from "@shonin/core/accounts/key";
-import { nameAccount } from "@shonin/core/accounts/wording";
+import { describeAccount } from "@shonin/core/accounts/wording";
 import type { SettingsPatch } from "@shonin/core/project/settings";
 import type { ReactNode } from "react";
 import { useAccounts } from "../../api/accounts.ts";
@@ -9,16 +9,16 @@ type Props = { value: string; onChange(value: string): void };
 
 /** An account belongs to one agent, so they are one choice. Its value is `AGENT/ACCOUNT`, or empty. */
 export function AgentField({ value, onChange }: Props): ReactNode {
-  const accounts = useAccounts().data ?? [];
+  const { data: accounts = [], isFetched } = useAccounts();
   // Any other ACP agent needs an `agentCommand`, which the project's settings give.
   const choices = [
     ...accountAgents
       .filter((agent) => agent !== "acp")
       .map((agent) => ({ key: `${agent}/${defaultLabel}`, label: `${agent}, default account` })),
-    ...accounts.flatMap(({ id, label, agent }) =>
-      id === null
+    ...accounts.flatMap((each) =>
+      each.id === null
         ? []
-        : [{ key: `${agent}/${id}`, label: `${agent}, ${nameAccount({ id, label, folder: null })}` }],
+        : [{ key: `${each.agent}/${each.id}`, label: `${each.agent}, ${describeAccount(each)}` }],
     ),
   ];
   const isMissing = value !== "" && !choices.some(({ key }) => key === value);
@@ -32,7 +32,7 @@ export function AgentField({ value, onChange }: Props): ReactNode {
             {label}
           </option>
         ))}
-        {isMissing && <option value={value}>{value}</option>}
+        {isMissing && <option value={value}>{isFetched ? "An account that was removed" : "…"}</option>}
       </select>
     </div>
   );

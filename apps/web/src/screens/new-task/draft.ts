@@ -1,33 +1,16 @@
-import { useState } from "react";
-import { recall, remember } from "../../shell/storage.ts";
+import type { Task } from "@shonin/core/api/task";
+import { useSaved } from "../../shell/drafts.ts";
 
-type Fields = { project: string; prompt: string; base: string; agent: string };
+type Fields = { project: string; kind: Task["kind"]; prompt: string; base: string; agent: string };
 
 /** `key` changes with the fields, so that sending one draft twice makes one task. */
 export type Draft = Fields & { key: string };
 
+export const blank: Omit<Fields, "project"> = { kind: "change", prompt: "", base: "", agent: "" };
+
 export function useDraft(): [Draft, (change: Partial<Fields>) => void] {
-  const [draft, setDraft] = useState(savedDraft);
-  const edit = (change: Partial<Fields>): void => {
-    const edited = { ...draft, ...change, key: newKey() };
-    save(edited);
-    setDraft(edited);
-  };
-  return [draft, edit];
-}
-
-/** The next task is most often for the same project. */
-export function clearDraft(project: string): void {
-  save({ project, prompt: "", base: "", agent: "", key: newKey() });
-}
-
-function savedDraft(): Draft {
-  const saved: Partial<Draft> = JSON.parse(recall("sessionStorage", "draft") ?? "{}");
-  return { project: "", prompt: "", base: "", agent: "", key: newKey(), ...saved };
-}
-
-function save(draft: Draft): void {
-  remember("sessionStorage", "draft", JSON.stringify(draft));
+  const [draft, save] = useSaved<Draft>("new", { ...blank, project: "", key: "" });
+  return [draft, (change) => save((current) => ({ ...current, ...change, key: newKey() }))];
 }
 
 /** randomUUID is missing over plain HTTP. */

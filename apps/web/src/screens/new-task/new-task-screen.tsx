@@ -1,6 +1,6 @@
 import { whyNotRole } from "@shonin/core/people/roles";
 import type { ReactNode } from "react";
-import { useCaller } from "../../api/caller.ts";
+import { useCaller, useRole } from "../../api/caller.ts";
 import { useProjects } from "../../api/projects.ts";
 import { useTitle } from "../../shell/title.ts";
 import { Problem } from "../../ui/problem.tsx";
@@ -21,6 +21,7 @@ export default function NewTaskScreen(): ReactNode {
 
 function FormOrFirstProject(): ReactNode {
   const { data: projects, error } = useProjects();
+  const mayAdd = useRole("admin");
   const [first] = projects ?? [];
   return (
     <>
@@ -28,8 +29,10 @@ function FormOrFirstProject(): ReactNode {
       {projects && first && <TaskForm projects={projects} fallback={first} />}
       {projects && !first && (
         <>
-          <p className="muted">A task works on a git repository, so add one first.</p>
-          <AddProject />
+          <p className="muted">
+            A task works on a git repository, so {mayAdd ? "add one" : "an admin must add one"} first.
+          </p>
+          {mayAdd && <AddProject />}
         </>
       )}
     </>

@@ -1,14 +1,16 @@
 import type { Project } from "@shonin/core/api/responses";
-import { hasRole } from "@shonin/core/people/roles";
-import { useMutation } from "@tanstack/react-query";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { useCaller } from "../../api/caller.ts";
+import { useAction } from "../../api/action.ts";
+import { useRole } from "../../api/caller.ts";
 import { client } from "../../api/client.ts";
+import { AttachField } from "../../ui/attachments/attach-field.tsx";
+import { useUploads } from "../../ui/attachments/use-uploads.ts";
 import { Problem } from "../../ui/problem.tsx";
 import { ProjectOptions } from "../../ui/project-options.tsx";
 import { AgentField, settingsFor } from "./agent-field.tsx";
-import { clearDraft, useDraft } from "./draft.ts";
+import { blank, useDraft } from "./draft.ts";
+import { FromAnswer, KindField, kinds } from "./kind-field.tsx";
 import styles from "./new-task.module.css";
 import { Preview } from "./preview.tsx";
 
@@ -18,24 +20,37 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
   const [draft, edit] = useDraft();
   const wanted = search.get("project") ?? draft.project;
   const project = (projects.find(({ id }) => id === wanted) ?? fallback).id;
+  const answerOf = search.get("answerOf") ?? undefined;
+  const kind = answerOf ? "change" : draft.kind;
+  const wording = kinds[kind];
+  const uploads = useUploads("new");
   const base = draft.base.trim() || undefined;
-  const caller = useCaller();
-  const mayChooseAgent = caller !== null && hasRole(caller, "approver");
+  const mayChooseAgent = useRole("approver");
   const settings = mayChooseAgent ? settingsFor(draft.agent) : undefined;
   // A dry run fetches the repository, so it waits until the base has been typed in full.
   const [previewBase, setPreviewBase] = useState(base);
   const prompt = useRef<HTMLTextAreaElement>(null);
   useEffect(() => prompt.current?.focus(), []);
 
-  const create = useMutation({
+  const create = useAction({
     mutationFn: async () => {
-      if (draft.prompt.trim() === "") throw new Error("Describe the task first.");
-      return client.createTask({ project, prompt: draft.prompt, base, settings }, `${draft.key}-${project}`);
+      if (draft.prompt.trim() === "")
+        throw new Error(kind === "question" ? "Write the question first." : "Describe the task first.");
+      const attachments = uploads.ids();
+      const key = [draft.key, project, answerOf, ...attachments].join("-");
+      return client.createTask(
+        { project, kind, prompt: draft.prompt, attachments, answerOf, base, settings },
+        key,
+      );
     },
-    onSuccess: () => clearDraft(project),
+    onSuccess() {
+      // The next task is most often for the same project.
+      edit({ ...blank, project });
+      uploads.clear();
+    },
   });
   const submit = (): void => {
-    if (!create.isPending) create.mutate(undefined, { onSuccess: ({ id }) => navigate(`/tasks/${id}`) });
+    create.mutate(undefined, { onSuccess: ({ id }) => navigate(`/tasks/${id}`) });
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
@@ -46,6 +61,7 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
   return (
     <form
       className={styles.form}
+      {...uploads.handlers}
       onKeyDown={onKeyDown}
       onSubmit={(event) => {
         event.preventDefault();
@@ -53,6 +69,11 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
       }}
     >
       <div className={styles.fields}>
+        {answerOf ? (
+          <FromAnswer id={answerOf} />
+        ) : (
+          <KindField value={kind} onChange={(kind) => edit({ kind })} />
+        )}
         <div className="labelled">
           <label htmlFor="project">Project</label>
           <select
@@ -82,25 +103,26 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
         </div>
         {mayChooseAgent && <AgentField value={draft.agent} onChange={(agent) => edit({ agent })} />}
         <div className={`labelled ${styles.prompt}`}>
-          <label htmlFor="prompt">What should the agent do?</label>
+          <label htmlFor="prompt">{wording.label}</label>
           <textarea
             id="prompt"
             ref={prompt}
             className="field"
             rows={7}
-            placeholder="The first line is the task's title. Say what should change, and how you would know that it works."
+            placeholder={wording.placeholder}
             value={draft.prompt}
             onChange={({ target }) => edit({ prompt: target.value })}
           />
+          <AttachField uploads={uploads} />
         </div>
       </div>
-      <Preview project={project} base={previewBase} settings={settings} />
+      <Preview project={project} base={previewBase} settings={settings} isQuestion={kind === "question"} />
       <div className={styles.actions}>
         <Problem error={create.error} />
         <button type="submit" className="button primary" aria-keyshortcuts="Control+Enter Meta+Enter">
-          {create.isPending ? "Starting…" : "Start planning"}
+          {create.isPending ? "Starting…" : wording.start}
         </button>
-        <span className="muted">Nothing is changed until you approve the plan.</span>
+        <span className="muted">{wording.promise}</span>
       </div>
     </form>
   );

@@ -1,6 +1,6 @@
 import type { Project } from "@shonin/core/api/responses";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action.ts";
 import { client } from "../../api/client.ts";
 import { projectsKey } from "../../api/projects.ts";
 import { queries } from "../../api/queries.ts";
@@ -9,11 +9,10 @@ import styles from "./projects.module.css";
 
 export function AddProject({ onAdded }: { onAdded?: (project: Project) => void }): ReactNode {
   const [text, setText] = useState("");
-  const add = useMutation({
+  const add = useAction({
     mutationFn: async (repo: string) => {
       if (repo === "") throw new Error("Give a path or a git URL first.");
-      const [known] = (await client.listProjects({ repo })).items;
-      return known ?? client.createProject({ repo });
+      return client.createProject({ repo });
     },
     onSuccess: () => queries.invalidateQueries({ queryKey: projectsKey }),
   });
@@ -22,7 +21,7 @@ export function AddProject({ onAdded }: { onAdded?: (project: Project) => void }
       className={`card labelled ${styles.add}`}
       onSubmit={(event) => {
         event.preventDefault();
-        if (!add.isPending) add.mutate(text.trim(), { onSuccess: onAdded });
+        add.mutate(text.trim(), { onSuccess: onAdded });
       }}
     >
       <label htmlFor="repo">Repository</label>

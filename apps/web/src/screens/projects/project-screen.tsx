@@ -1,16 +1,16 @@
 import type { Project } from "@shonin/core/api/responses";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { useCaller } from "../../api/caller.ts";
+import { useRole } from "../../api/caller.ts";
 import { useDryRun, useProjects } from "../../api/projects.ts";
 import { useTitle } from "../../shell/title.ts";
 import { NotFound } from "../../ui/not-found.tsx";
 import { Problem } from "../../ui/problem.tsx";
-import { commonSettings } from "./common-settings.ts";
-import { OtherSettings } from "./other-settings.tsx";
-import { OwnSettings } from "./own-settings.tsx";
 import styles from "./projects.module.css";
+import { RemoveProject } from "./remove-project.tsx";
+import { Secrets } from "./secrets.tsx";
 import { SettingRow } from "./setting-row.tsx";
+import { Settings } from "./settings.tsx";
 
 export default function ProjectScreen({ id }: { id: string }): ReactNode {
   const { data: projects, error, isFetching } = useProjects();
@@ -21,7 +21,8 @@ export default function ProjectScreen({ id }: { id: string }): ReactNode {
 
 function Details({ project }: { project: Project }): ReactNode {
   useTitle(project.name);
-  const isViewer = useCaller()?.role === "viewer";
+  const isMember = useRole("member");
+  const isAdmin = useRole("admin");
   return (
     <div className="stack">
       <div className={styles.top}>
@@ -32,26 +33,32 @@ function Details({ project }: { project: Project }): ReactNode {
         <Link className="button" href={`/?project=${project.id}`}>
           See its tasks
         </Link>
-        {!isViewer && (
+        {isMember && (
           <Link className="button primary" href={`/new?project=${project.id}`}>
             Start a task
           </Link>
         )}
       </div>
-      {isViewer ? <OwnSettings project={project} /> : <ResolvedSettings project={project} />}
+      {isMember ? <ResolvedSettings project={project} /> : <OwnSettings project={project} />}
+      {isAdmin && <RemoveProject project={project} />}
     </div>
   );
 }
 
 function ResolvedSettings({ project }: { project: Project }): ReactNode {
-  const { data: terms, error, isPending } = useDryRun(project.id);
+  const { data, error, isPending } = useDryRun(project.id);
+  const terms = error ? undefined : data;
+  const isAdmin = useRole("admin");
   return (
     <>
-      {isPending && <p className="muted">Reading the repository…</p>}
+      <p className="muted" aria-busy={isPending}>
+        {isAdmin ? "What you set here" : "What an admin sets here"} outranks shonin.toml, which outranks what
+        is detected. A change applies to new tasks.
+      </p>
       <Problem error={error} />
       {terms?.settings.test === false && (
         <p className="callout">
-          There is no test command, so tasks here are only self-checked. Set one below.
+          There is no test command, so tasks here are only self-checked.{isAdmin && " Set one below."}
         </p>
       )}
       {terms?.notices.map((notice) => (
@@ -59,23 +66,49 @@ function ResolvedSettings({ project }: { project: Project }): ReactNode {
           {notice}
         </p>
       ))}
-      {terms && (
-        <>
-          <section className="labelled">
-            <h2>Settings</h2>
-            <p className="muted">
-              What you set here outranks shonin.toml, which outranks what is detected. A change applies to new
-              tasks.
-            </p>
-            <ul className="card rows">
-              {commonSettings.map((setting) => (
-                <SettingRow key={setting.key} project={project.id} setting={setting} terms={terms} />
-              ))}
-            </ul>
-          </section>
-          <OtherSettings project={project} terms={terms} />
-        </>
-      )}
+      {isAdmin && <Place project={project} />}
+      <Secrets project={project} terms={terms} />
+      <Settings project={project} terms={terms} />
     </>
+  );
+}
+
+/** For a viewer, who may not ask for the dry run that reads the repository. */
+function OwnSettings({ project }: { project: Project }): ReactNode {
+  return (
+    <>
+      <p className="muted">
+        {Object.keys(project.settings).length > 0
+          ? "These are the project's own settings."
+          : "The project has no settings of its own."}{" "}
+        Members also see what shonin.toml and detection add.
+      </p>
+      <Secrets project={project} />
+      <Settings project={project} />
+    </>
+  );
+}
+
+function Place({ project: { id, name, repo } }: { project: Project }): ReactNode {
+  return (
+    <ul className="card rows" aria-label="Name and place">
+      <SettingRow
+        project={id}
+        label="Name"
+        hint="As lists show it."
+        editor={{ text: name, read: (text) => ({ name: text.trim() }) }}
+      >
+        {name}
+      </SettingRow>
+      <SettingRow
+        project={id}
+        label="Repository"
+        hint="If it has moved, give its new path or URL, and its tasks go on."
+        // A URL's password is hidden in `repo`, so that text must not be sent back.
+        editor={{ text: repo, read: (text) => (text.trim() === repo ? {} : { repo: text.trim() }) }}
+      >
+        <code>{repo}</code>
+      </SettingRow>
+    </ul>
   );
 }

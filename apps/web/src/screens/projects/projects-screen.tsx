@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { useRole } from "../../api/caller.ts";
 import { useProjects } from "../../api/projects.ts";
 import { useTitle } from "../../shell/title.ts";
 import { Problem } from "../../ui/problem.tsx";
@@ -11,13 +12,15 @@ export default function ProjectsScreen(): ReactNode {
   useTitle("Projects");
   const [, navigate] = useLocation();
   const { data: projects, error } = useProjects();
+  const mayAdd = useRole("admin");
   return (
     <div className="stack">
       <h1>Projects</h1>
       {!projects && <Problem error={error} />}
       {projects?.length === 0 && (
         <p className="muted">
-          A project is a git repository. Add one, and shonin looks for its test command.
+          A project is a git repository.{" "}
+          {mayAdd ? "Add one, and shonin looks for its test command." : "An admin can add one."}
         </p>
       )}
       {projects && projects.length > 0 && (
@@ -33,7 +36,7 @@ export default function ProjectsScreen(): ReactNode {
           ))}
         </ul>
       )}
-      <AddProject onAdded={({ id }) => navigate(`/projects/${id}`)} />
+      {mayAdd && <AddProject onAdded={({ id }) => navigate(`/projects/${id}`)} />}
     </div>
   );
 }

@@ -1,33 +1,41 @@
 import type { UpdateProject } from "@shonin/core/api/requests";
-import type { DryRun } from "@shonin/core/api/responses";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useRef, useState } from "react";
-import { client } from "../../api/client.ts";
-import { projectsKey } from "../../api/projects.ts";
-import { queries } from "../../api/queries.ts";
+import { useRole } from "../../api/caller.ts";
 import { Problem } from "../../ui/problem.tsx";
-import { SettingSource } from "../../ui/setting-source.tsx";
-import { type CommonSetting, showSetting } from "./common-settings.ts";
 import styles from "./projects.module.css";
+import { useUpdate } from "./use-update.ts";
 
-type Props = { project: string; setting: CommonSetting; terms: DryRun };
+type Editor = {
+  /** What the field holds when it opens. */
+  text: string;
+  choices?: { value: string; label: string }[] | null;
+  placeholder?: string;
+  /** Enter starts a line, where it would otherwise save. */
+  hasLines?: boolean;
+  read(text: string): UpdateProject;
+};
 
-export function SettingRow({ project, setting: { key, label, hint, parse }, terms }: Props): ReactNode {
-  const value = terms.settings[key];
+type Props = {
+  project: string;
+  label: string;
+  hint: ReactNode;
+  editor: Editor;
+  reset?: string;
+  children: ReactNode;
+};
+
+/** One value of a project, which an admin can change. `reset` is the key to unset, if the project sets it. */
+export function SettingRow({ project, label, hint, editor, reset, children }: Props): ReactNode {
+  const mayChange = useRole("admin");
   const [text, setText] = useState<string | null>(null);
   const toggle = useRef<HTMLButtonElement>(null);
+  const update = useUpdate(project);
   const close = (): void => {
     setText(null);
     update.reset();
     toggle.current?.focus();
   };
-  const update = useMutation({
-    mutationFn: async (change: UpdateProject) => {
-      await client.updateProject(project, change);
-      await queries.invalidateQueries({ queryKey: projectsKey });
-    },
-  });
-  const send = (change: UpdateProject): void => update.mutate(change, { onSuccess: close });
+  const send = (change: () => UpdateProject): void => update.mutate(change, { onSuccess: close });
 
   return (
     <li className={styles.setting}>
@@ -36,68 +44,95 @@ export function SettingRow({ project, setting: { key, label, hint, parse }, term
         <small className="muted">{hint}</small>
       </div>
       {text === null ? (
-        <div className={styles.value}>
-          <code>{showSetting(key, value)}</code>
-          <SettingSource source={terms.sources[key]} />
-        </div>
+        <div className={styles.value}>{children}</div>
       ) : (
         <form
           className={`${styles.value} ${styles.inline}`}
           onKeyDown={(event) => event.key === "Escape" && close()}
           onSubmit={(event) => {
             event.preventDefault();
-            send({ settings: { [key]: parse(text.trim()) } });
+            send(() => editor.read(text));
           }}
         >
-          {/* An input would drop the line breaks of a script. */}
-          <textarea
-            ref={focus}
-            className="field"
-            rows={text.split("\n").length}
-            aria-label={label}
-            placeholder={parse("") === false ? "Empty means none" : undefined}
-            autoCapitalize="off"
-            spellCheck={false}
-            value={text}
-            onChange={({ target }) => setText(target.value)}
-            onKeyDown={(event) => {
-              if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-              event.preventDefault();
-              event.currentTarget.form?.requestSubmit();
-            }}
-          />
+          <Input label={label} editor={editor} text={text} onChange={setText} />
           <button type="submit" className="button primary">
             Save
           </button>
         </form>
       )}
-      <div className={styles.actions}>
-        {text === null && terms.sources[key] === "project" && (
+      {mayChange && (
+        <div className={styles.actions}>
+          {text === null && reset && (
+            <button
+              type="button"
+              className="button quiet"
+              aria-label={`Reset ${label.toLowerCase()}`}
+              onClick={() => send(() => ({ unset: [reset] }))}
+            >
+              Reset
+            </button>
+          )}
           <button
+            ref={toggle}
             type="button"
-            className="button quiet"
-            aria-label={`Unset ${label.toLowerCase()}`}
-            onClick={() => send({ unset: [key] })}
+            className="button"
+            aria-label={text === null ? `Edit ${label.toLowerCase()}` : undefined}
+            onClick={() => (text === null ? setText(editor.text) : close())}
           >
-            Unset
+            {text === null ? "Edit" : "Cancel"}
           </button>
-        )}
-        <button
-          ref={toggle}
-          type="button"
-          className="button"
-          aria-label={text === null ? `Edit ${label.toLowerCase()}` : undefined}
-          onClick={() => (text === null ? setText(String(value || "")) : close())}
-        >
-          {text === null ? "Edit" : "Cancel"}
-        </button>
-      </div>
+        </div>
+      )}
       <Problem error={update.error} />
     </li>
   );
 }
 
-function focus(field: HTMLTextAreaElement | null): void {
+type InputProps = { label: string; editor: Editor; text: string; onChange(text: string): void };
+
+function Input({ label, editor: { choices, placeholder, hasLines }, text, onChange }: InputProps): ReactNode {
+  if (choices) {
+    return (
+      <select
+        ref={focus}
+        className="field"
+        aria-label={label}
+        value={text}
+        onChange={({ target }) => onChange(target.value)}
+      >
+        {!choices.some(({ value }) => value === text) && <option>{text}</option>}
+        {choices.map(({ value, label }) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  // An input would drop the line breaks of a script.
+  return (
+    <textarea
+      ref={focus}
+      className="field"
+      rows={(text || placeholder || "").split("\n").length}
+      aria-label={label}
+      placeholder={placeholder}
+      autoCapitalize="off"
+      autoComplete="off"
+      spellCheck={false}
+      value={text}
+      onChange={({ target }) => onChange(target.value)}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+        if (hasLines && !event.ctrlKey && !event.metaKey) return;
+        event.preventDefault();
+        event.currentTarget.form?.requestSubmit();
+      }}
+    />
+  );
+}
+
+function focus(field: HTMLTextAreaElement | HTMLSelectElement | null): void {
   field?.focus();
-  field?.select();
+  if (field instanceof HTMLTextAreaElement) field.select();
 }

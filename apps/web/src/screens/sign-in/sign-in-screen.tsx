@@ -1,10 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useSearchParams } from "wouter";
+import { useAction } from "../../api/action.ts";
 import { client } from "../../api/client.ts";
 import { queries, sessionKey } from "../../api/queries.ts";
 import { useTitle } from "../../shell/title.ts";
 import { Problem } from "../../ui/problem.tsx";
+import { Ending } from "./ending.tsx";
 import styles from "./sign-in.module.css";
 
 export function SignInScreen(): ReactNode {
@@ -12,7 +13,7 @@ export function SignInScreen(): ReactNode {
   const [search, setSearch] = useSearchParams();
   const [token, setToken] = useState("");
   const hasExpired = search.get("link") === "expired";
-  const signIn = useMutation({
+  const signIn = useAction({
     mutationFn: async () => {
       if (token.trim() === "") throw new Error("Paste a token first, or run `shonin open`.");
       return client.signIn(token);
@@ -27,6 +28,7 @@ export function SignInScreen(): ReactNode {
     <main className={`stack ${styles.screen}`}>
       <img src="/icon.svg" alt="" width={36} height={36} />
       <h1>Sign in to shonin</h1>
+      <Ending />
       {hasExpired && signIn.isIdle && (
         <p className="callout" role="alert">
           That link has expired, or was already used. Each link works once.

@@ -5,6 +5,9 @@ import { useTitle } from "../../shell/title.ts";
 import { headline } from "../../ui/headline.ts";
 import { Problem } from "../../ui/problem.tsx";
 import { Attention } from "./attention/attention.tsx";
+import { Conflicts } from "./attention/conflicts.tsx";
+import { Steering } from "./attention/steering.tsx";
+import { Waiting } from "./attention/waiting.tsx";
 import { Header } from "./header/header.tsx";
 import { LogProvider } from "./log/use-log.tsx";
 import { Tabs } from "./tabs/tabs.tsx";
@@ -21,7 +24,12 @@ export default function TaskScreen({ id }: { id: string }): ReactNode {
       <LogProvider key={task.id} task={task}>
         <div className="task-screen">
           <Header task={task} />
-          <Attention task={task} />
+          <div className="next" tabIndex={-1}>
+            <Waiting task={task} />
+            <Conflicts task={task} />
+            <Attention task={task} />
+            <Steering task={task} />
+          </div>
           <Tabs task={task} />
         </div>
       </LogProvider>

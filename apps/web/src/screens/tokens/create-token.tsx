@@ -1,7 +1,7 @@
 import type { IssuedToken } from "@shonin/core/api/tokens";
 import { type Role, roleSummaries, roles } from "@shonin/core/people/roles";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action.ts";
 import { client } from "../../api/client.ts";
 import { Problem } from "../../ui/problem.tsx";
 import { CopyButton } from "../task/parts/copy-button.tsx";
@@ -17,10 +17,19 @@ const lifetimes = {
 
 export function CreateToken({ onCreated }: { onCreated: () => unknown }): ReactNode {
   const [name, setName] = useState("");
+  const [fullName, setFullName] = useState("");
+  const [email, setEmail] = useState("");
   const [role, setRole] = useState<Role>("member");
   const [lifetime, setLifetime] = useState("90d");
-  const create = useMutation({
-    mutationFn: () => client.createToken({ name: name.trim(), role, expiresIn: lifetime || undefined }),
+  const create = useAction({
+    mutationFn: () =>
+      client.createToken({
+        name: name.trim(),
+        role,
+        fullName: fullName.trim() || undefined,
+        email: email.trim() || undefined,
+        expiresIn: lifetime || undefined,
+      }),
     onSuccess: onCreated,
     // The answer holds the secret.
     gcTime: 0,
@@ -28,6 +37,8 @@ export function CreateToken({ onCreated }: { onCreated: () => unknown }): ReactN
   if (create.data) {
     const finish = (): void => {
       setName("");
+      setFullName("");
+      setEmail("");
       create.reset();
     };
     return <Issued issued={create.data} onDone={finish} />;
@@ -37,7 +48,7 @@ export function CreateToken({ onCreated }: { onCreated: () => unknown }): ReactN
       className={`card ${styles.panel}`}
       onSubmit={(event) => {
         event.preventDefault();
-        if (!create.isPending) create.mutate();
+        create.mutate();
       }}
     >
       <div className={styles.fields}>
@@ -81,6 +92,30 @@ export function CreateToken({ onCreated }: { onCreated: () => unknown }): ReactN
               </option>
             ))}
           </select>
+        </div>
+        <div className={`labelled ${styles.fullName}`}>
+          <label htmlFor="token-full-name">Commit author (optional)</label>
+          <input
+            id="token-full-name"
+            className="field"
+            placeholder="Jane Doe"
+            autoComplete="off"
+            value={fullName}
+            onChange={({ target }) => setFullName(target.value)}
+          />
+        </div>
+        <div className={`labelled ${styles.email}`}>
+          <label htmlFor="token-email">Author's email (optional)</label>
+          <input
+            id="token-email"
+            className="field"
+            inputMode="email"
+            autoCapitalize="off"
+            autoComplete="off"
+            spellCheck={false}
+            value={email}
+            onChange={({ target }) => setEmail(target.value)}
+          />
         </div>
         <button type="submit" className="button primary">
           Create token

@@ -1,8 +1,9 @@
 import type { Token } from "@shonin/core/api/tokens";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action.ts";
 import { client } from "../../api/client.ts";
 import { Problem } from "../../ui/problem.tsx";
+import { Ago } from "../../ui/time.tsx";
 import styles from "./tokens.module.css";
 
 type Props = { token: Token; isOwn: boolean; onRevoked: () => unknown };
@@ -11,7 +12,7 @@ const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 export function TokenRow({ token, isOwn, onRevoked }: Props): ReactNode {
   const [isAsking, setAsking] = useState(false);
-  const revoke = useMutation({
+  const revoke = useAction({
     mutationFn: () => client.revokeToken(token.id),
     onSuccess: onRevoked,
     onSettled: () => setAsking(false),
@@ -19,9 +20,21 @@ export function TokenRow({ token, isOwn, onRevoked }: Props): ReactNode {
   return (
     <li className={styles.token}>
       <div>
-        <strong>{token.name}</strong> <span className="badge">{token.role}</span>
+        <strong>{token.name}</strong> <span className="badge">{token.role}</span>{" "}
+        <code className="muted">{token.id}</code>
         <p className="muted">
-          <code>{token.id}</code> · {describeLife(token)}
+          Made {day.format(new Date(token.createdAt))}
+          {token.createdBy && ` by ${token.createdBy}`} ·{" "}
+          {token.lastUsedAt ? (
+            <>
+              Last used <Ago at={token.lastUsedAt} />
+            </>
+          ) : (
+            "Never used"
+          )}{" "}
+          · {describeLife(token)}
+          {token.fullName && ` · ${token.fullName}`}
+          {token.email && ` · ${token.email}`}
           {isOwn && " · You are signed in with it"}
         </p>
       </div>
@@ -37,12 +50,7 @@ export function TokenRow({ token, isOwn, onRevoked }: Props): ReactNode {
             <span className="visually-hidden"> ({token.name})</span>
           </button>
           {isAsking && (
-            <button
-              type="button"
-              className="button primary"
-              // It appears under the pointer, where the second half of a double click would land.
-              onClick={({ detail }) => detail < 2 && revoke.mutate()}
-            >
+            <button type="button" className="button primary" onClick={() => revoke.mutate()}>
               {isOwn ? "Revoke and sign out" : "Revoke for good"}
             </button>
           )}

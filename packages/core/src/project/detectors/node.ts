@@ -1,12 +1,17 @@
+import picomatch from "picomatch";
 import {
   type Detection,
   hasEntries,
   hasFile,
+  inFolder,
+  quote,
   type Repository,
   readManifest,
+  readText,
   type Table,
   tableAt,
 } from "./repository.ts";
+import { siblingBuilds } from "./sibling-builds.ts";
 
 type Manager = { name: string; locks: string[]; config: string[]; locked: string; unlocked: string };
 
@@ -54,25 +59,73 @@ export function detectNode(repo: Repository): Detection | null {
     managers.find(({ config }) => hasFile(repo, ...config)) ??
     npm;
   const test = testCommand(repo, manifest, manager);
+  const build =
+    test && siblingBuilds(repo, manifest, workspaceFolders(repo, manifest, manager.name), manager.name);
   const isLocked = hasFile(repo, ...manager.locks);
   if (manager.name === "yarn" && isBerry(repo, declared)) {
     // Berry runs no script before an install, even with no dependencies.
-    if (isLocked) return { test, setup: "yarn install --immutable" };
+    if (isLocked) return { test, build, setup: "yarn install --immutable" };
     // Nor does it run one without a lock file, and an untracked one is removed before each test run.
     const setup = "yarn install --no-immutable";
-    return { test: test && `${setup} && ${test}`, setup };
+    return { test: test && `${setup} && ${test}`, build: build && `${setup} && ${build}`, setup };
   }
   const install = isLocked ? manager.locked : manager.unlocked;
-  return { test, setup: needsInstall(repo, manifest) ? install : undefined };
+  return { test, build, setup: needsInstall(repo, manifest) ? install : undefined };
 }
 
-function testCommand(repo: Repository, manifest: Table, manager: Manager): string | undefined {
-  const script = tableAt(manifest, "scripts").test;
-  const hasScript = typeof script === "string" && !isPlaceholder(script);
-  if (manager.name !== "bun") return hasScript ? `${manager.name} test` : undefined;
+function testCommand(repo: Repository, manifest: Table, { name }: Manager): string | undefined {
   // `bun test` is Bun's own runner and ignores the script.
-  if (hasScript) return "bun run test";
-  return repo.paths.some((path) => /[._](test|spec)\.[cm]?[jt]sx?$/.test(path)) ? "bun test" : undefined;
+  if (hasTestScript(manifest)) return name === "bun" ? "bun run test" : `${name} test`;
+  const hasBunTests =
+    name === "bun" && repo.paths.some((path) => /[._](test|spec)\.[cm]?[jt]sx?$/.test(path));
+  return workspaceCommand(repo, manifest, name) ?? (hasBunTests ? "bun test" : undefined);
+}
+
+/** Where it can, it asks for every package, so that one which a task adds is tested too. */
+function workspaceCommand(repo: Repository, root: Table, manager: string): string | undefined {
+  const packages = workspaceFolders(repo, root, manager)
+    .map((folder) => ({ folder, manifest: readManifest(repo, `${folder}/package.json`) }))
+    .filter(({ manifest }) => "test" in tableAt(manifest, "scripts"));
+  const tested = packages.filter(({ manifest }) => hasTestScript(manifest)).map(({ folder }) => folder);
+  if (tested.length === 0) return undefined;
+  // Yarn 1 fails on a package with no such script, and Yarn 2 and 3 need a plugin.
+  if (manager === "yarn") return tested.map((folder) => inFolder(folder, "yarn test")).join(" && ");
+  const select = (flag: string, all: string): string =>
+    tested.length === packages.length
+      ? all
+      : tested.map((folder) => `${flag} ${quote(`./${folder}`)}`).join(" ");
+  if (manager === "pnpm") return `pnpm ${select("--filter", "-r")} --no-bail test`;
+  if (manager === "bun") return `bun run ${select("--filter", "--filter '*'")} test`;
+  return `npm test ${select("-w", "--workspaces --if-present")}`;
+}
+
+function workspaceFolders(repo: Repository, { workspaces }: Table, manager: string): string[] {
+  const listed = manager === "pnpm" ? pnpmPackages(repo) : (tableAt(workspaces).packages ?? workspaces);
+  const globs = (Array.isArray(listed) ? listed : [])
+    .filter((glob) => typeof glob === "string" && /^!?[^!]{1,200}$/.test(glob))
+    .map((glob: string) => `${glob.replace(/\/$/, "")}/package.json`);
+  const ignore = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  const isMember = picomatch(
+    globs.filter((glob) => !glob.startsWith("!")),
+    { ignore, windows: false },
+  );
+  return Object.keys(repo.contents)
+    .filter((path) => path.includes("/") && isMember(path))
+    .map((path) => path.slice(0, path.lastIndexOf("/")));
+}
+
+/** The `packages` list of pnpm-workspace.yaml, as a block or in brackets. */
+function pnpmPackages(repo: Repository): string[] {
+  const text = readText(repo, "pnpm-workspace.yaml").replace(/#.*/g, "");
+  const list = text.split(/^(?=\w)/m).find((entry) => entry.startsWith("packages:")) ?? "";
+  return [...list.slice("packages:".length).matchAll(/"([^"]*)"|'([^']*)'|([^\s,[\]-][^\s,\]]*)/g)].map(
+    ([, double, single, plain]) => double ?? single ?? plain ?? "",
+  );
+}
+
+function hasTestScript(manifest: Table): boolean {
+  const script = tableAt(manifest, "scripts").test;
+  return typeof script === "string" && !isPlaceholder(script);
 }
 
 /** npm's "no test specified", or any script that only prints and exits, whose 0 would pass for a verdict. */

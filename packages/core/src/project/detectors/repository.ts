@@ -1,9 +1,10 @@
 import { parse } from "smol-toml";
+import { shellWord } from "../../text/shell-word.ts";
 
 /** A commit's tracked paths, and the text of those among `detectionFiles`. */
 export type Repository = { paths: string[]; contents: Record<string, string> };
 
-export type Detection = { test?: string; setup?: string };
+export type Detection = { test?: string; setup?: string; build?: string; checks?: Record<string, string> };
 
 export type Table = Record<string, unknown>;
 
@@ -34,4 +35,12 @@ export function tableAt(value: unknown, ...keys: string[]): Table {
 
 export function hasEntries(value: unknown): boolean {
   return Object.keys(tableAt(value)).length > 0;
+}
+
+export function inFolder(folder: string, command: string): string {
+  return `(cd ${quote(folder.startsWith("-") ? `./${folder}` : folder)} && ${command})`;
+}
+
+export function quote(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : shellWord(word);
 }

@@ -14,15 +14,18 @@ const RUNNER_NAMES = [
   /^(vitest|jest|mocha)[.-](setup|workspace|projects|preset|global-?[sS]etup)(\.[\w-]+)+$/,
   /^(setup-?(tests?|jest|vitest)|tests?[.-]setup)\.[cm]?[jt]sx?$/i,
   /^\.(mocharc|taprc|babelrc|nycrc|c8rc|coveragerc|rspec|npmrc)(\.\w+)?$/,
-  /^(mocha\.opts|conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|(site|user)customize\.py)$/,
+  /^(mocha\.opts|conftest\.py|\.?pytest\.(ini|toml)|tox\.(ini|toml)|junit-platform\.properties|noxfile\.py|(site|user)customize\.py)$/,
   /^(phpunit(\.dist)?\.xml(\.dist)?|Pest\.php|(spec|rails)_helper\.rb)$/,
   /\.pth$/,
 ];
 const RUNNER_PATHS = [
+  /(^|\/)(\.mvn|gradle\/wrapper)\//,
   /^(_?pytest|pluggy|unittest)(\.pyc?$|\/)/,
   /(^|\/)(\.cargo\/config(\.toml)?|\.config\/nextest\.toml)$/,
   /(^|\/)patches\/@?(vitest|vite|jest|mocha|ava|tap|chai|expect|playwright|pytest|phpunit)([+@_.-][^/]*)?\.patch$/,
 ];
+const JVM_SOURCE_SET = /(?:^|\/)src\/(\w+)\/(?:java|kotlin|groovy|scala)\//;
+const JVM_TEST = /^(Test[A-Z].*|.*(Tests?|TestCase|IT|Spec))\.(java|kt|groovy|scala)$/;
 const SETUP_NAME = /^((global[.-]?)?(setup|teardown)\.[cm]?[jt]sx?|bootstrap\.php)$/i;
 
 /** What a path is by its name alone. Null for source. */
@@ -33,6 +36,10 @@ export function classByName(path: string): PathClass | null {
   if (RUNNER_NAMES.some((rule) => rule.test(name)) || RUNNER_PATHS.some((rule) => rule.test(path)))
     return "runner";
   if (isTestName(name)) return "test";
+  // In Maven's layout the source set decides, whatever a package is called.
+  const sourceSet = JVM_SOURCE_SET.exec(path)?.[1];
+  if (sourceSet)
+    return /^test|Test$|^it$/.test(sourceSet) ? (JVM_TEST.test(name) ? "test" : "support") : null;
   const inside = belowTestFolder(folders);
   if (inside) return classInTestFolder(inside, name);
   if (/\.(snap|snapshot|ambr)$/.test(name)) return "support";
@@ -80,7 +87,7 @@ function belowTestFolder(folders: string[]): string[] | null {
 function classInTestFolder(folders: string[], name: string): PathClass | null {
   if (/^readme(\.md)?$/i.test(name)) return null;
   if (SETUP_NAME.test(name)) return "runner";
-  if (/(Test\.php|_(spec|test)\.rb|\.bats)$/.test(name)) return "test";
+  if (/(Test\.php|_(spec|test)\.rb|\.bats)$/.test(name) || JVM_TEST.test(name)) return "test";
   if (name.endsWith(".rs")) return folders.length === 0 || name === "main.rs" ? "test" : "support";
   const isHelper = name.startsWith("_") || [...folders, name].some((part) => HELPER.test(part));
   return SCRIPT.test(name) && !isHelper ? "test" : "support";

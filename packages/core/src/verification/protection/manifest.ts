@@ -48,7 +48,8 @@ const FORMATS = new Map<string, Format>(
     "setup.cfg": {
       parse: parseSections,
       print: (table) => `${Object.values(table).filter(Boolean).join("\n\n")}\n`,
-      keys: (tables) => keysIn(tables, [], (name) => /^(tool:pytest|coverage:.*)$/.test(name)),
+      keys: (tables) =>
+        keysIn(tables, [], (name) => /^(tool:pytest|coverage:.*|tox:tox|testenv(:.*)?)$/.test(name)),
     },
   } satisfies Record<string, Format>),
 );

@@ -1,5 +1,5 @@
-import type { TestReport } from "./report.ts";
-import { joinRuns } from "./tally.ts";
+import type { Run, TestReport } from "./report.ts";
+import { checkNames, withoutTests } from "./tally.ts";
 
 const START = /^running \d+ tests?$/;
 const SUMMARY = /^test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; /;
@@ -7,26 +7,23 @@ const RESULT = /^test (.+) \.\.\. (?:ok|FAILED)$/;
 const UNBUILT = /^error: could not compile `([^`]+)`/;
 
 /** Each test binary, and each crate's doc tests, is a run of its own. */
-export function readCargo(lines: string[]): TestReport | null {
-  const runs: TestReport[] = [];
-  let body: string[] | null = null;
-  for (const line of lines) {
+export function readCargo(lines: string[]): Run[] | null {
+  const runs: Run[] = [];
+  let body: string[] = [];
+  let isOpen = false;
+  for (const [index, line] of lines.entries()) {
+    const summary = SUMMARY.exec(line);
+    const crate = isOpen ? undefined : UNBUILT.exec(line)?.[1];
     if (START.test(line)) {
-      if (body) return null;
-      body = [];
-    } else if (body) {
-      const summary = SUMMARY.exec(line);
-      if (summary) {
-        runs.push(readBinary(body, summary));
-        body = null;
-      } else body.push(line);
-    } else {
-      const crate = UNBUILT.exec(line)?.[1];
-      if (crate)
-        runs.push({ counts: { passed: 0, failed: 0, skipped: 0 }, failed: [], broken: [crate], ran: [] });
-    }
+      if (isOpen) return null;
+      [body, isOpen] = [[], true];
+    } else if (summary) {
+      runs.push({ ...readBinary(body, summary), line: index });
+      [body, isOpen] = [[], false];
+    } else if (crate) runs.push(withoutTests(index, [crate]));
+    else body.push(line);
   }
-  return body ? null : joinRuns(runs);
+  return isOpen ? null : runs.map(checkNames);
 }
 
 function readBinary(body: string[], [, passed, failed, skipped]: string[]): TestReport {

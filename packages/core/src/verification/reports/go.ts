@@ -1,28 +1,52 @@
-import type { TestReport } from "./report.ts";
-import { joinRuns } from "./tally.ts";
+import type { Run, TestReport } from "./report.ts";
+import { checkNames, withoutTests } from "./tally.ts";
 
 const PACKAGE = /^(ok {2}|FAIL)\t(\S+)(?:\t(?:\d+\.\d+s|\(cached\))| (\[(?:build|setup) failed\]))/;
+const NO_FILES = /^\? {3}\t\S+\t\[no test files\]$|^\t\S+\t\tcoverage: 0\.0% /;
 // Not anchored at the start: a test that prints with no newline pushes its result along the line.
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$/;
 
 /** Reads `go test -v`. Without -v, Go says nothing of the tests that passed, so counts are unknown. */
-export function readGo(lines: string[]): TestReport | null {
-  const runs: (TestReport | null)[] = [];
+export function readGo(lines: string[]): Run[] | null {
+  const runs: Run[] = [];
   let body: string[] = [];
-  for (const line of lines) {
+  for (const [index, line] of lines.entries()) {
     const [, status, name, unbuilt] = PACKAGE.exec(line) ?? [];
     if (name === undefined) {
-      body.push(line);
+      if (NO_FILES.test(line)) runs.push(withoutTests(index));
+      else body.push(line);
       continue;
     }
-    const hasStarted = body.some(isStart);
-    if (hasStarted) runs.push(readPackage(body, name, status === "FAIL"));
-    else if (line.endsWith("[no tests to run]")) runs.push(withoutTests([]));
-    else if (unbuilt || (status === "FAIL" && diedOnLoad(body))) runs.push(withoutTests([name]));
+    const report = body.some(isStart) ? readPackage(body, name, status === "FAIL") : null;
+    if (report) runs.push({ ...report, line: index });
+    else if (body.some(isStart)) return null;
+    else if (line.endsWith("[no tests to run]")) runs.push(withoutTests(index));
+    else if (unbuilt || (status === "FAIL" && diedOnLoad(body))) runs.push(withoutTests(index, [name]));
     else return null;
     body = [];
   }
-  return body.some(isStart) ? null : joinRuns(runs);
+  return body.some(isStart) ? null : runs.map(checkNames);
+}
+
+/** Undoes -v, whose passes would crowd an excerpt, and which prints a failure's messages above its name. */
+export function asPlainGo(lines: string[]): string[] {
+  const plain: string[][] = [];
+  const logs = new Map<string, string[]>();
+  let log: string[] | null = null;
+  for (const line of lines) {
+    const speaker = /^=== (?:RUN|PAUSE|CONT|NAME) +(\S*)$/.exec(line)?.[1];
+    const [, outcome, name = ""] = RESULT.exec(line) ?? [];
+    if (speaker !== undefined) {
+      log = logs.get(speaker) ?? [];
+      logs.set(speaker, log);
+    } else if (outcome && logs.has(name)) {
+      if (outcome === "FAIL") plain.push([line], logs.get(name) ?? []);
+      logs.delete(name);
+      log = null;
+    } else if (log && line.startsWith("    ")) log.push(line);
+    else plain.push([line]);
+  }
+  return [...plain, ...logs.values()].flat();
 }
 
 /** A test with subtests counts too, as it does for Go: it can fail by itself. */
@@ -36,7 +60,8 @@ function readPackage(body: string[], name: string, hasFailed: boolean): TestRepo
     counts: { passed: named("PASS").length, failed: failed.length, skipped: named("SKIP").length },
     failed,
     broken: hasFailed && failed.length === 0 ? [name] : [],
-    ran: named("PASS", "FAIL"),
+    // A subtest may be named after an address, a time or a temporary folder.
+    ran: named("PASS", "FAIL").map((test) => test.replace(/0x[0-9a-f]{6,}|\d{5,}/g, "#")),
   };
 }
 
@@ -48,8 +73,4 @@ function diedOnLoad(body: string[]): boolean {
   return (
     body.some((line) => line.startsWith("panic: ")) && !body.some((line) => /^testing\.|--- FAIL/.test(line))
   );
-}
-
-function withoutTests(broken: string[]): TestReport {
-  return { counts: { passed: 0, failed: 0, skipped: 0 }, failed: [], broken, ran: [] };
 }

@@ -1,10 +1,12 @@
 import { indentOf, joinNames, Outline } from "./outline.ts";
-import type { TestReport } from "./report.ts";
-import { countsInSummary, namesThatRan, type Result, sumReports } from "./tally.ts";
+import type { Run } from "./report.ts";
+import { brokenFiles, countsInSummary, namesThatRan, type Result, withoutTests } from "./tally.ts";
+
+const NO_TESTS = /^No tests found(?:, exiting with code| related to files changed)/;
 
 /** jest names the tests that pass with --verbose, or when it runs a single file. */
-export function readJest(lines: string[]): TestReport | null {
-  const reports: TestReport[] = [];
+export function readJest(lines: string[]): Run[] {
+  const runs: Run[] = [];
   let results: Result[] = [];
   // Sets, because jest repeats its failures after a long run.
   let [failed, broken] = [new Set<string>(), new Set<string>()];
@@ -23,12 +25,19 @@ export function readJest(lines: string[]): TestReport | null {
       else failed.add(joinNames(failingFile, title));
     } else if (/^Tests: +\d.* total$/.test(line) && lines[index - 1]?.startsWith("Test Suites: ")) {
       const counts = countsInSummary(line);
-      reports.push({ counts, failed: [...failed], broken: [...broken], ran: namesThatRan(results, counts) });
+      runs.push({
+        counts,
+        failed: [...failed],
+        broken: brokenFiles(broken, lines[index - 1] ?? "", counts),
+        ran: namesThatRan(results, counts),
+        line: index,
+      });
       [results, failed, broken, failingFile, tree] = [[], new Set(), new Set(), null, null];
-    } else if (tree && line.startsWith("  ")) readBranch(tree, line, results);
+    } else if (NO_TESTS.test(line)) runs.push(withoutTests(index));
+    else if (tree && line.startsWith("  ")) readBranch(tree, line, results);
     else tree = null;
   }
-  return sumReports(reports);
+  return runs;
 }
 
 function readBranch(tree: Outline, line: string, results: Result[]): void {

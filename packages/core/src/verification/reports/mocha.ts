@@ -1,6 +1,6 @@
 import { joinNames } from "./outline.ts";
-import type { TestReport } from "./report.ts";
-import { namesThatRan, type Result, sumReports } from "./tally.ts";
+import type { Run, TestReport } from "./report.ts";
+import { namesThatRan, type Result } from "./tally.ts";
 
 export const MOCHA_SUMMARY = /^ {2}(\d+) passing \(\d+(?:ms|[smhd])\)$/;
 const OTHER_SUMMARY = /^(?:ℹ tests |Tests: | +Tests {2})/;
@@ -11,13 +11,12 @@ const MAX_DEPTH = 30;
  * mocha's spec and dot reporters. A suite's title looks like any line that a test logs, so `ran` holds
  * the tests' own titles alone.
  */
-export function readMocha(lines: string[]): TestReport | null {
+export function readMocha(lines: string[]): Run[] {
   const summaries = lines.flatMap((line, index) => (MOCHA_SUMMARY.test(line) ? [index] : []));
-  return sumReports(
-    summaries.map((at, run) =>
-      readRun(lines.slice(summaries[run - 1] ?? 0, at), lines.slice(at, summaries[run + 1])),
-    ),
-  );
+  return summaries.map((line, run) => ({
+    ...readRun(lines.slice(summaries[run - 1] ?? 0, line), lines.slice(line, summaries[run + 1])),
+    line,
+  }));
 }
 
 function readRun(before: string[], after: string[]): TestReport {

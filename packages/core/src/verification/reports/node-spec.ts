@@ -1,21 +1,21 @@
 import { MOCHA_SUMMARY } from "./mocha.ts";
 import { isTestFile, readTotals, type Totals, WHOLE_FILE } from "./node-test.ts";
 import { Outline } from "./outline.ts";
-import type { TestReport } from "./report.ts";
-import { namesThatFailed, namesThatRan, type Result, sumReports } from "./tally.ts";
+import type { Run, TestReport } from "./report.ts";
+import { namesThatFailed, namesThatRan, type Result } from "./tally.ts";
 
 type Entry = Result & { parent: boolean; file: boolean };
 
 /** node:test's spec reporter. */
-export function readNodeSpec(lines: string[]): TestReport | null {
-  const reports: TestReport[] = [];
+export function readNodeSpec(lines: string[]): Run[] {
+  const runs: Run[] = [];
   let entries: Entry[] = [];
   let outline = new Outline();
   let inRecap = false;
   for (const [index, line] of lines.entries()) {
     const totals = line.startsWith("ℹ tests ") ? readTotals(lines, index) : null;
     if (totals) {
-      reports.push(reportOf(entries, totals));
+      runs.push({ ...reportOf(entries, totals), line: index });
       [entries, outline, inRecap] = [[], new Outline(), false];
     }
     if (MOCHA_SUMMARY.test(line)) entries = [];
@@ -32,7 +32,7 @@ export function readNodeSpec(lines: string[]): TestReport | null {
     const outcome = timing[1] || mark === "﹣" ? "skipped" : mark === "✖" ? "failed" : "passed";
     entries.push({ name, outcome, parent, file: !parent && spaces === "" && isTestFile(name) });
   }
-  return sumReports(reports);
+  return runs;
 }
 
 function reportOf(entries: Entry[], totals: Totals): TestReport {

@@ -1,11 +1,18 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readCargo } from "./cargo.ts";
-import { readGo } from "./go.ts";
+import { asPlainGo, readGo } from "./go.ts";
 import { readPhp } from "./php.ts";
 import { readPytest } from "./pytest.ts";
+import { sumReports } from "./tally.ts";
 
-const readers = { pytest: readPytest, go: readGo, cargo: readCargo, php: readPhp };
+const summed = (reader) => (lines: string[]) => sumReports(reader(lines) ?? []);
+const readers = {
+  pytest: summed(readPytest),
+  go: summed(readGo),
+  cargo: summed(readCargo),
+  php: summed(readPhp),
+};
 const root = new URL("./testing/fixtures/", import.meta.url);
 const load = (path: string) => readFileSync(new URL(path, root), "utf8").split("\n");
 const read = (runner: string, ...names: string[]) =>
@@ -38,7 +45,7 @@ describe("pytest", () => {
     const lines = load("pytest/default.txt");
     const at = lines.findIndex((line) => line.includes("short test summary"));
     lines.splice(at, 0, "--- Captured stdout call ---", ...load("pytest/collection-error.txt"));
-    expect(readPytest(lines)).toEqual(read("pytest", "default"));
+    expect(readers.pytest(lines)).toEqual(read("pytest", "default"));
   });
 });
 
@@ -96,6 +103,12 @@ test.each([
   ["php", "no-tests", report(0, 0, 0, { ran: [] })],
 ])("%s: %s", (runner, name, expected) => expect(read(runner, name)).toEqual(expected));
 
+test("Go's verbose output is cut down to its failures, each above its messages", () => {
+  const plain = asPlainGo(load("go/verbose.txt")).join("\n");
+  expect(plain).toMatch(/--- FAIL: TestDivide\/by_zero .*\n +\w+_test\.go:\d+: /);
+  expect(plain).not.toMatch(/=== RUN|--- PASS/);
+});
+
 // Not a recording: written to match Pest output seen in public bug reports.
 test("Pest", () => {
   const lines = [
@@ -108,8 +121,8 @@ test("Pest", () => {
     "  Duration: 0.11s",
   ];
   const failed = ["Tests\\Unit\\MathTest > it divides"];
-  expect(readPhp(lines)).toEqual(report(1, 1, 1, { failed, ran: ["it adds", "it divides"] }));
-  expect(readPhp(lines.map((line) => line.replace("adds", "ad…")))?.ran).toBeNull();
+  expect(readers.php(lines)).toEqual(report(1, 1, 1, { failed, ran: ["it adds", "it divides"] }));
+  expect(readers.php(lines.map((line) => line.replace("adds", "ad…")))?.ran).toBeNull();
 });
 
 describe.each([

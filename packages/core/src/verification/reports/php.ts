@@ -1,5 +1,5 @@
-import type { TestReport } from "./report.ts";
-import { joinRuns } from "./tally.ts";
+import type { Run, TestReport } from "./report.ts";
+import { checkNames } from "./tally.ts";
 
 const PHPUNIT_START = /^PHPUnit \d\S* .{0,40}by Sebastian Bergmann/;
 const PHPUNIT_SUMMARY =
@@ -7,8 +7,8 @@ const PHPUNIT_SUMMARY =
 const PEST_SUMMARY = /^ *Tests: +\d{1,9} [a-z]{1,12}(?:, \d{1,9} [a-z]{1,12}){0,12}( \(\d+ assertions?\))?$/;
 
 /** Reads PHPUnit, and Pest, whose format `artisan test` shares. */
-export function readPhp(lines: string[]): TestReport | null {
-  const runs: TestReport[] = [];
+export function readPhp(lines: string[]): Run[] | null {
+  const runs: Run[] = [];
   let body: string[] = [];
   let isOpen = false;
   for (const [at, whole] of lines.entries()) {
@@ -17,15 +17,15 @@ export function readPhp(lines: string[]): TestReport | null {
     if (PHPUNIT_START.test(line)) {
       if (isOpen) return null;
       [body, isOpen] = [[], true];
-    } else if (summary && isOpen) {
-      runs.push(readPhpunit(body, line, Number(summary[1] ?? summary[2] ?? 0)));
+    } else if (summary) {
+      runs.push({ ...readPhpunit(body, line, Number(summary[1] ?? summary[2] ?? 0)), line: at });
       [body, isOpen] = [[], false];
     } else if (isPestSummary(line, lines[at + 1] ?? "")) {
-      runs.push(readPest(body, line));
+      runs.push({ ...readPest(body, line), line: at });
       [body, isOpen] = [[], false];
     } else body.push(line);
   }
-  return isOpen ? null : joinRuns(runs);
+  return isOpen ? null : runs.map(checkNames);
 }
 
 function readPhpunit(body: string[], summary: string, total: number): TestReport {

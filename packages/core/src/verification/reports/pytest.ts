@@ -1,5 +1,5 @@
-import type { TestReport } from "./report.ts";
-import { joinRuns } from "./tally.ts";
+import type { Run, TestReport } from "./report.ts";
+import { checkNames } from "./tally.ts";
 
 const START = /^=+ test session starts =+$/;
 const SUMMARY =
@@ -9,12 +9,12 @@ const NAME_FIRST = /^(\S.*?) (PASSED|FAILED|ERROR|XPASS)(?: \(.{0,200}\))?(?: {1
 const OUTCOME_FIRST = /^(?:\[gw\d+\] (?:\[[ \d%/]+\] )?)?(PASSED|FAILED|ERROR|XPASS) (\S.*)$/;
 const MAX_LINE = 4000;
 
-export function readPytest(lines: string[]): TestReport | null {
-  const runs: (TestReport | null)[] = [];
+export function readPytest(lines: string[]): Run[] | null {
+  const runs: Run[] = [];
   let body: string[] = [];
   let depth = 0;
   let isCaptured = false;
-  for (const whole of lines) {
+  for (const [index, whole] of lines.entries()) {
     const line = whole.slice(0, MAX_LINE).trimEnd();
     const tally = SUMMARY.exec(line)?.[1];
     if (START.test(line)) {
@@ -28,11 +28,11 @@ export function readPytest(lines: string[]): TestReport | null {
     } else if (depth > 1) {
       depth -= 1;
     } else {
-      runs.push(readRun(body, tally));
+      runs.push({ ...readRun(body, tally), line: index });
       [body, depth, isCaptured] = [[], 0, false];
     }
   }
-  return depth > 0 ? null : joinRuns(runs);
+  return depth > 0 ? null : runs.map(checkNames);
 }
 
 function readRun(body: string[], tally: string): TestReport {

@@ -1,37 +1,51 @@
 import { stripColours } from "../../text/clean.ts";
-import { readCargo } from "./cargo.ts";
-import { readGo } from "./go.ts";
-import { readJest } from "./jest.ts";
-import { readMocha } from "./mocha.ts";
-import { readNodeSpec } from "./node-spec.ts";
-import { readPhp } from "./php.ts";
-import { readPytest } from "./pytest.ts";
+import { readJvmFiles } from "./jvm.ts";
 import type { TestReport } from "./report.ts";
-import { sumReports } from "./tally.ts";
-import { readTap } from "./tap.ts";
-import { readVitest } from "./vitest.ts";
+import { type CommandShape, type RunnerRun, readRuns } from "./runs.ts";
+import { countRan, hasFailed, sumReports } from "./tally.ts";
+import { readTraces } from "./traces.ts";
 
 export { readJUnit } from "./junit.ts";
 
-// No two readers may take the same summary for their own, or its tests count twice.
-const READERS = [
-  readTap,
-  readNodeSpec,
-  readVitest,
-  readJest,
-  readMocha,
-  readPytest,
-  readGo,
-  readCargo,
-  readPhp,
-];
+const CUT = /\n\[… \d+ bytes cut …\]\r?\n/;
 
-const CUT = /\n\[… \d+ bytes cut …\]\n/;
+/**
+ * Sums every finished run in a command's output. Null means that the counts are unknown.
+ * Without the command's shape, a retry of the whole command and some nested runs count as runs of their own.
+ */
+export function readTestOutput(
+  output: string,
+  shape: CommandShape = { launches: [], isParallel: false },
+  jvmFiles: string[] = [],
+): TestReport | null {
+  const { runs: printed, isPartial } = readRuns(output, shape);
+  // Go has no total, so the packages that were cut out would seem to have vanished.
+  const isShort = CUT.test(output) && printed.some(({ runner }) => runner === "go");
+  if (isShort && !printed.some(hasFailed)) return null;
+  const runs = withFiled(printed, readJvmFiles(jvmFiles, stripColours(output)), shape);
+  // Where the exit code is hidden and the summary is missing, only traces are left to tell of a failure.
+  const unread = shape.launches.filter(
+    ({ runner, isHidden }) => isHidden && !runs.some((run) => runner === null || run.runner === runner),
+  );
+  const traces =
+    unread.length > 0
+      ? readTraces(
+          stripColours(output),
+          unread.map(({ runner }) => runner),
+        )
+      : [];
+  const report = sumReports([...runs, ...traces]);
+  if (report === null) return null;
+  // One runner's finding no test says nothing of another, whose output was not read.
+  const isEmpty = countRan(report) === 0 && !hasFailed(report);
+  if (isEmpty && (isPartial || shape.launches.length > runs.length)) return null;
+  return CUT.test(output) ? { ...report, ran: null } : report;
+}
 
-/** Sums every finished run in a command's output. Null means that the counts are unknown. */
-export function readTestOutput(output: string): TestReport | null {
-  const text = stripColours(output).replaceAll("\r", "");
-  const lines = text.split("\n");
-  const report = sumReports(READERS.flatMap((read) => read(lines) ?? []));
-  return report && CUT.test(text) ? { ...report, ran: null } : report;
+/** Maven's and Gradle's files stand in for what those printed, unless only that tells of a failure. */
+function withFiled(runs: RunnerRun[], filed: TestReport | null, { launches }: CommandShape): RunnerRun[] {
+  const isJvm = ({ runner }: { runner: string | null }): boolean => runner === "maven" || runner === "gradle";
+  if (!filed || (!hasFailed(filed) && runs.filter(isJvm).some(hasFailed))) return runs;
+  const runner = launches.find(isJvm)?.runner ?? "maven";
+  return [...runs.filter((run) => !isJvm(run)), { ...filed, runner, line: 0 }];
 }

@@ -11,3 +11,27 @@ export type TestReport = {
   /** Every test that passed or failed, without its file's path. Null if the runner did not name them all. */
   ran: string[] | null;
 };
+
+/** `tap` includes node:test, whatever its reporter. */
+export type Runner =
+  | "tap"
+  | "vitest"
+  | "jest"
+  | "mocha"
+  | "bun"
+  | "pytest"
+  | "unittest"
+  | "go"
+  | "cargo"
+  | "nextest"
+  | "rspec"
+  | "minitest"
+  | "php"
+  | "maven"
+  | "gradle";
+
+/** One summary in a command's output, and the index of its line. */
+export type Run = TestReport & { line: number };
+
+/** Null if the runner ran and its tests cannot be counted: a part would undercount. */
+export type Reader = (lines: string[]) => Run[] | null;

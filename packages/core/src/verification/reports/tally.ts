@@ -1,5 +1,5 @@
 import type { Counts } from "../../api/test-run.ts";
-import type { TestReport } from "./report.ts";
+import type { Run, TestReport } from "./report.ts";
 
 export type Result = { name: string; outcome: keyof Counts };
 
@@ -16,11 +16,27 @@ export function sumReports(reports: TestReport[]): TestReport | null {
   };
 }
 
-/** Sums one runner's runs. One unreadable run makes the whole unknown, since a part would undercount. */
-export function joinRuns(runs: (TestReport | null)[]): TestReport | null {
-  if (!runs.every((run) => run !== null)) return null;
-  const isNamed = ({ ran, counts }: TestReport): boolean => ran?.length === counts.passed + counts.failed;
-  return sumReports(runs.map((run) => (isNamed(run) ? run : { ...run, ran: null })));
+export function hasFailed({ counts, broken }: TestReport): boolean {
+  return counts.failed > 0 || broken.length > 0;
+}
+
+export function countRan({ counts }: TestReport): number {
+  return counts.passed + counts.failed;
+}
+
+export function withoutTests(line: number, broken: string[] = []): Run {
+  return { counts: { passed: 0, failed: 0, skipped: 0 }, failed: [], broken, ran: [], line };
+}
+
+/** Forgets the names of a run that did not name every test. */
+export function checkNames(run: Run): Run {
+  return run.ran?.length === countRan(run) ? run : { ...run, ran: null };
+}
+
+/** A summary may count a failed file whose name was cut off, as by `tail`. */
+export function brokenFiles(named: Set<string>, filesSummary: string, counts: Counts): string[] {
+  const isUnexplained = named.size === 0 && counts.failed === 0 && countsInSummary(filesSummary).failed > 0;
+  return isUnexplained ? ["a test file"] : [...named];
 }
 
 export function countResults(results: Result[]): Counts {

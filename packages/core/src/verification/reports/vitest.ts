@@ -1,9 +1,9 @@
-import type { TestReport } from "./report.ts";
-import { countsInSummary, namesThatRan, type Result, sumReports } from "./tally.ts";
+import type { Run } from "./report.ts";
+import { brokenFiles, countsInSummary, namesThatRan, type Result, withoutTests } from "./tally.ts";
 
 /** vitest's default, verbose and dot reporters. Only verbose names the tests that pass. */
-export function readVitest(lines: string[]): TestReport | null {
-  const reports: TestReport[] = [];
+export function readVitest(lines: string[]): Run[] {
+  const runs: Run[] = [];
   let results: Result[] = [];
   let [failed, broken] = [new Set<string>(), new Set<string>()];
   let section: Set<string> | null = null;
@@ -18,11 +18,23 @@ export function readVitest(lines: string[]): TestReport | null {
       results.push({ name, outcome: line[1] === "✓" ? "passed" : "failed" });
     } else if (/^ +Tests {2}(?:\d|no tests)/.test(line) && /^ +Test Files {2}/.test(lines[index - 1] ?? "")) {
       const counts = countsInSummary(line);
-      reports.push({ counts, failed: [...failed], broken: [...broken], ran: namesThatRan(results, counts) });
+      runs.push({
+        counts,
+        failed: [...failed],
+        broken: brokenFiles(broken, lines[index - 1] ?? "", counts),
+        ran: namesThatRan(results, counts),
+        line: index,
+      });
       [results, failed, broken, section] = [[], new Set(), new Set(), null];
+    } else if (/^ +Errors {2}\d+ error/.test(line)) {
+      // It follows the summary, by one line more under --typecheck.
+      const run = runs.at(-1);
+      if (run && index - run.line <= 2) run.broken.push("unhandled errors");
+    } else if (line.startsWith("No test files found")) {
+      runs.push(withoutTests(index));
     }
   }
-  return sumReports(reports);
+  return runs;
 }
 
 function withoutMeasures(title: string): string {

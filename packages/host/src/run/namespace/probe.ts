@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { ask, type Probed } from "../probe.ts";
 import { findProgram } from "../program.ts";
+import type { User } from "../types.ts";
 import { isolate } from "./bubblewrap.ts";
 
 /** Gives the path of a bubblewrap that has just made a namespace. */
-export async function probeNamespace(): Promise<Probed<string>> {
+export async function probeNamespace(user?: User): Promise<Probed<string>> {
   if (process.platform !== "linux")
     return {
       found: null,
@@ -17,7 +18,10 @@ export async function probeNamespace(): Promise<Probed<string>> {
     const fix = "Install bubblewrap, as with `sudo apt install bubblewrap`.";
     return { found: null, cause: "bwrap is not on PATH.", fix };
   }
-  const { complaint } = await ask([...(await isolate(program.path, { cwd: "/" })), "/bin/sh", "-c", ":"]);
+  const { complaint } = await ask(
+    [...(await isolate(program.path, { cwd: "/", user })), "/bin/sh", "-c", ":"],
+    user,
+  );
   if (complaint === null) return { found: program.path };
   return { found: null, cause: `bubblewrap failed (${complaint}).`, fix: await findFix(program.path) };
 }

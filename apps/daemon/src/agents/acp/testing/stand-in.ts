@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { inOrder, setUpBench } from "../../testing/bench.ts";
+import { inOrder, setUpAgent } from "../../testing/set-up.ts";
 import { createAcp } from "../acp.ts";
 
 const harness = {
@@ -12,9 +12,9 @@ const harness = {
 
 /** A few lines of Node as the agent. They replace methods of `on`, and can call `update`, `text`, `ask` and `fail`. */
 export async function setUpStandIn(source, options) {
-  const bench = await setUpBench(harness, inOrder(), options);
-  writeFileSync(join(bench.root, "agent.cjs"), `${prelude}\n${source}`);
-  return bench;
+  const fixture = await setUpAgent(harness, inOrder(), options);
+  writeFileSync(join(fixture.root, "agent.cjs"), `${prelude}\n${source}`);
+  return fixture;
 }
 
 const prelude = `

@@ -11,14 +11,16 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
       <div>
         <h3 className="amber">{findingTitle({ kind })}</h3>
         {alike.map(({ message }, index) => (
-          <p key={index}>{inert(message)}</p>
+          <p key={index} className="verbatim">
+            {inert(message)}
+          </p>
         ))}
       </div>
-      <TestNames label="Tests concerned" names={alike.flatMap(({ tests }) => tests ?? [])} />
+      <TestNames label="Tests concerned" names={[...new Set(alike.flatMap(({ tests }) => tests))]} />
       {alike
         .flatMap(({ hunks }) => hunks)
-        .map(({ path, patch }) => (
-          <details key={path} className="card task-file" open>
+        .map(({ path, patch }, index) => (
+          <details key={index} className="card task-file" open>
             <summary>
               <code>{inert(path)}</code>
               {/^deleted file/m.test(patch) && <span className="muted">deleted</span>}

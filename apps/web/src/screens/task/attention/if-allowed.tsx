@@ -1,15 +1,12 @@
 import type { Task } from "@shonin/core/api/task";
-import { whyNotDecide } from "@shonin/core/people/decisions";
+import type { Decision } from "@shonin/core/task/commands";
 import type { ReactNode } from "react";
-import { useCaller } from "../../../api/caller.ts";
-import { useProjects } from "../../../api/projects.ts";
+import { useRefusal } from "../use-refusal.ts";
 
-type Props = { task: Task; decision: "approve" | "accept" | "merge"; children: ReactNode };
+type Props = { task: Task; decision: Decision["type"]; children: ReactNode };
 
-/** The button for a decision, or why this person cannot make it. The server checks again. */
+/** The controls for a decision, or why this person cannot make it. */
 export function IfAllowed({ task, decision, children }: Props): ReactNode {
-  const caller = useCaller();
-  const project = useProjects().data?.find(({ id }) => id === task.project);
-  const reason = caller && whyNotDecide(caller, decision, task, project?.settings ?? {});
-  return reason ? <p className="callout">{reason}</p> : children;
+  const reason = useRefusal(task, decision);
+  return reason ? <p className="muted">{reason}</p> : children;
 }

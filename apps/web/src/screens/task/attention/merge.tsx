@@ -1,10 +1,12 @@
 import type { Task } from "@shonin/core/api/task";
-import { describeMerge } from "@shonin/core/task/landing";
+import { deliveryOf, describeMerge } from "@shonin/core/task/landing";
 import { type ReactNode, useState } from "react";
 import { client } from "../../../api/client.ts";
+import { useSaved } from "../../../shell/drafts.ts";
 import { Problem } from "../../../ui/problem.tsx";
 import { useDecision } from "../use-decision.ts";
 import { IfAllowed } from "./if-allowed.tsx";
+import { ProseField } from "./prose-field.tsx";
 
 /** How a done task's merge stands, and the way to ask for one. */
 export function Merge({ task }: { task: Task }): ReactNode {
@@ -26,21 +28,48 @@ export function Merge({ task }: { task: Task }): ReactNode {
 function MergeButton({ task }: { task: Task }): ReactNode {
   const { decide, error } = useDecision(task.id);
   const [isAsking, setAsking] = useState(false);
-  const into = task.merge?.target;
-  const label = `Merge into ${into ?? task.base.ref}`;
-  const merge = (allowSelfChecked: boolean): void =>
-    decide(() => client.merge(task.id, { into, allowSelfChecked }));
+  const draft = `${task.id}/merge/${task.commit}/${task.merge?.at}`;
+  const [reworded, setReworded] = useSaved(`${draft}/message`, task.merge?.commitMessage ?? null);
+  const target = task.merge?.target ?? task.base.ref;
+  const [chosen, setChosen] = useSaved<string | null>(`${draft}/target`, null);
+  const delivery = deliveryOf(task);
+  const kind = delivery?.verification.kind;
+  const into = chosen?.trim() || target;
+  const label = `Merge into ${into}`;
+  const allowed = {
+    allowKnownFailures: kind === "no_new_failures",
+    allowSelfChecked: kind === "self" || kind === "unknown",
+  };
+  const merge = (): void =>
+    decide(() => client.merge(task.id, { into, ...allowed, commitMessage: reworded ?? undefined }));
   return (
     <>
-      {task.verification?.kind === "server" ? (
-        <div className="inline">
-          <button type="button" className="button primary" onClick={() => merge(false)}>
+      {reworded !== null && (
+        <ProseField label="Commit message" value={reworded} onChange={setReworded} takesFocus />
+      )}
+      {chosen !== null && (
+        <div className="settings">
+          <label>
+            Branch to merge into
+            <input
+              className="field"
+              value={chosen}
+              placeholder={target}
+              onChange={(event) => setChosen(event.target.value)}
+              autoCapitalize="off"
+              spellCheck={false}
+              // biome-ignore lint/a11y/noAutofocus: the person has just asked for this field.
+              autoFocus
+            />
+          </label>
+        </div>
+      )}
+      <div className="inline">
+        {kind === "server" ? (
+          <button type="button" className="button primary" onClick={merge}>
             {label}
           </button>
-          <span className="muted">If the branch has moved, the work is rebased and tested again first.</span>
-        </div>
-      ) : (
-        <div className="inline">
+        ) : (
           <button
             type="button"
             className="button"
@@ -49,12 +78,35 @@ function MergeButton({ task }: { task: Task }): ReactNode {
           >
             {isAsking ? "Do not merge" : label}
           </button>
-        </div>
-      )}
+        )}
+        <button
+          type="button"
+          className="button"
+          aria-expanded={reworded !== null}
+          onClick={() => setReworded(reworded === null ? (delivery?.commitMessage ?? "") : null)}
+        >
+          {reworded === null ? "Reword" : "Keep the message"}
+        </button>
+        <button
+          type="button"
+          className="button"
+          aria-expanded={chosen !== null}
+          onClick={() => setChosen(chosen === null ? "" : null)}
+        >
+          {chosen === null ? "Choose the branch" : "Keep the branch"}
+        </button>
+        {kind === "server" && (
+          <span className="muted">If the branch has moved, the work is rebased and tested again first.</span>
+        )}
+      </div>
       {isAsking && (
         <div className="callout inline">
-          <span>The server has no test result for this work.</span>
-          <button type="button" className="button" onClick={() => merge(true)}>
+          <span>
+            {allowed.allowKnownFailures
+              ? "The known failures still fail on this commit."
+              : "The server has no test result for this work."}
+          </span>
+          <button type="button" className="button" onClick={merge}>
             Merge anyway
           </button>
         </div>

@@ -1,8 +1,14 @@
 import { type ReactNode, useEffect, useId, useRef } from "react";
 
-type Props = { label: string; value: string; onChange(text: string): void; takesFocus?: boolean };
+type Props = {
+  label: string;
+  value: string;
+  onChange(text: string): void;
+  takesFocus?: boolean;
+  rows?: number;
+};
 
-export function ProseField({ label, value, onChange, takesFocus }: Props): ReactNode {
+export function ProseField({ label, value, onChange, takesFocus, rows = 3 }: Props): ReactNode {
   const id = useId();
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
@@ -15,7 +21,7 @@ export function ProseField({ label, value, onChange, takesFocus }: Props): React
         id={id}
         ref={field}
         className="field"
-        rows={3}
+        rows={rows}
         value={value}
         onChange={(event) => onChange(event.target.value)}
         onKeyDown={({ key, metaKey, ctrlKey, currentTarget }) => {

@@ -1,13 +1,5 @@
-import { useState } from "react";
+import { useSaved } from "../../../shell/drafts.ts";
 
-const drafts = new Map<string, string>();
-
-/** Text that outlives its form, which goes whenever someone else moves the task on. */
-export function useDraft(key: string): [string, (text: string) => void] {
-  const [text, setText] = useState(drafts.get(key) ?? "");
-  function save(next: string): void {
-    drafts.set(key, next);
-    setText(next);
-  }
-  return [text, save];
+export function useDraft(key: string): ReturnType<typeof useSaved<string>> {
+  return useSaved(key, "");
 }

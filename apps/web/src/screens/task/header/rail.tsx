@@ -1,6 +1,6 @@
 import type { Task } from "@shonin/core/api/task";
 import { needsPerson } from "@shonin/core/task/states";
-import { showsTestRuns } from "@shonin/core/verification/receipt";
+import { showsTestRuns } from "@shonin/core/verification/read";
 import { describeVerdict } from "@shonin/core/verification/verdict";
 import type { ReactNode } from "react";
 

@@ -18,6 +18,43 @@ test("gives each call its own result, whatever the order, and though an id comes
   expect(rows).toMatchObject([{ output: "A" }, { output: "B" }, { output: null }]);
 });
 
+test("keeps a side job's output out of the transcript and the task's own run", () => {
+  const ofProof = (event) => ({ ...event, job: "proof" });
+  const { rows, jobs, testOutputs } = foldOf(
+    started("check"),
+    ofProof(started("check")),
+    printed("own"),
+    ofProof(printed("other")),
+    ofProof({ type: "notice", text: "Slow." }),
+    finished,
+    { type: "proof_finished", state: "done", run: null },
+    ofProof(printed("again")),
+  ).read();
+  expect(testOutputs).toEqual(["$ t\nown"]);
+  expect(rows).toMatchObject([{ output: "own" }, { kind: "note" }]);
+  expect(jobs).toMatchObject([
+    { job: "proof", text: "$ t\nother\n! Slow.\n", hasEnded: true },
+    { job: "proof", text: "again", hasEnded: false },
+  ]);
+});
+
+test("keeps apart the output of the tests, of a check and of each of the audit's runs", () => {
+  const check = { name: "lint", commit: "c", command: "t", status: "failed" };
+  const runs = [{ purpose: "base_tests" }, { purpose: "without_suspects" }];
+  const log = foldOf(
+    ...[started("check"), printed("own"), { ...started("check"), phase: "check" }, printed("lint")],
+    ...[started("scratch"), printed("base's"), started("scratch"), printed("without")],
+    { ...finished, checks: [check] },
+    { type: "audited", runs, findings: [] },
+  ).read();
+  expect(log).toMatchObject({
+    testOutputs: ["$ t\nown"],
+    checkOutputs: { "c lint": "$ t\nlint" },
+    auditOutputs: ["$ t\nbase's", "$ t\nwithout"],
+  });
+  expect(log.rows.at(-2).text).toBe("The tests found no failure, but the lint check failed.");
+});
+
 test("replaces only the row that changed", () => {
   const fold = foldOf(call("a"), call("b"));
   const before = fold.read().rows;
@@ -56,4 +93,14 @@ test("keeps the end of a flood, and says that it cut", () => {
   const [output = ""] = foldOf(started("check"), ...flood, printed("last"), finished).read().testOutputs;
   expect(output).toMatch(/^\[The start is cut.*last$/s);
   expect(output.length).toBeLessThan(500_000);
+});
+
+test("says that the agent is thinking, until the thoughts take that row's place", () => {
+  const thinking = { type: "agent_activity", activity: "thinking" };
+  const { rows } = foldOf(thinking, call("a"), thinking, { type: "agent_thinking", text: "Hmm." }).read();
+  expect(rows).toMatchObject([
+    { text: "Thinking" },
+    { label: "Bash" },
+    { label: "Thinking", output: "Hmm." },
+  ]);
 });

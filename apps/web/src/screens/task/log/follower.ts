@@ -46,15 +46,26 @@ export function createFollower(id: string, openedAtSeq: number): Follower {
     publish();
   }
 
+  /** No field of a task says that setup is running, so an idle stream would end in the middle of it. */
+  function isPreparing(): boolean {
+    return fold.read().jobs.some(({ job, hasEnded }) => job === "prepare" && !hasEnded);
+  }
+
+  async function readStream(signal: AbortSignal, until?: "idle"): Promise<void> {
+    const after = fold.read().lastSeq;
+    for await (const frame of client.followTask(id, { after, until, signal, onConnection })) {
+      if (signal.aborted) return;
+      if (frame.type !== "end") fold.add(frame);
+      publish();
+      if (!until && "state" in frame && !isPreparing()) return;
+    }
+  }
+
   async function follow(signal: AbortSignal): Promise<void> {
     const askedAt = wanted;
     try {
-      const after = fold.read().lastSeq;
-      for await (const frame of client.followTask(id, { after, until: "settled", signal, onConnection })) {
-        if (signal.aborted) return;
-        if (frame.type !== "end") fold.add(frame);
-        publish();
-      }
+      await readStream(signal, "idle");
+      if (!signal.aborted && isPreparing()) await readStream(signal);
     } catch (error) {
       status.error = error instanceof Error ? error : new Error(String(error));
       publish();

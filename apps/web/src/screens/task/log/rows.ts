@@ -1,12 +1,14 @@
 import type { TaskEvent } from "@shonin/core/api/events";
-import type { TestRun } from "@shonin/core/api/test-run";
-import { parkAdvice } from "@shonin/core/task/advice";
+import { adviseOnPark, labelPark } from "@shonin/core/task/advice";
 import { narrate } from "@shonin/core/task/narrate";
-import { describeBaseline, describeCounts } from "@shonin/core/verification/verdict";
+import { hasNoNewFailure } from "@shonin/core/verification/known-failures";
+import { describeBaseline, summariseRun } from "@shonin/core/verification/verdict";
+import { describeFailedChecks } from "../parts/failed-checks.ts";
 
 export type Entry =
   | { kind: "step"; text: string }
-  | { kind: "said"; text: string }
+  | { kind: "said"; text: string; isReviewer?: boolean }
+  | { kind: "message"; by: string; text: string; isRead: boolean }
   | { kind: "note"; text: string; quote?: string; tone?: "amber" | "danger" }
   | { kind: "denial"; tool: string; summary: string; reason: string; fix: string | null }
   | {
@@ -57,27 +59,38 @@ export function entryFor(event: TaskEvent): Entry | null {
     case "notice":
       return note(event.text);
     case "plan_proposed":
-      return note(`Revision ${event.plan.revision} of the plan proposed`);
+      return note(
+        `Revision ${event.plan.revision} of the plan ${event.plan.by ? `written by ${event.plan.by}` : "proposed"}`,
+      );
+    case "plan_approved":
+      return note(`Approved by ${event.by}`, event.note);
+    case "message_sent":
+      return { kind: "message", by: event.by, text: event.text, isRead: false };
     case "plan_sent_back":
       return note(`Sent back by ${event.by}`, event.note);
     case "replied":
       return note(`Resumed by ${event.by}`, event.text ?? undefined);
-    case "tests_finished":
+    case "tests_finished": {
+      const failedChecks = describeFailedChecks(event.run, event.checks ?? []);
+      if (failedChecks) return { kind: "note", text: failedChecks, tone: "danger" };
       return {
         kind: "note",
-        text: summaryOf(event.run),
-        tone: event.run.outcome === "passed" ? undefined : "danger",
+        text: summariseRun(event.run),
+        tone: hasNoNewFailure(event.run) ? undefined : "danger",
       };
+    }
+    case "message_refused":
+      return note("The commit-msg hook refused the agent's message", event.report);
     case "baseline_finished":
       return note(describeBaseline(event.baseline));
     case "proof_finished":
-      return event.run && note(`Without the change: ${summaryOf(event.run)}`);
+      return event.run && note(`Without the change: ${summariseRun(event.run)}`);
     case "recheck_requested":
       return note(`Recheck asked for by ${event.by}`);
     case "recheck_finished":
       return (event.status === "broken" ? caution : note)(event.message);
     case "parked":
-      return caution(`Parked: ${event.reason.replace("_", " ")}. ${parkAdvice[event.reason]?.next ?? ""}`);
+      return caution(`Parked: ${labelPark(event)}. ${adviseOnPark(event)?.next ?? ""}`);
     case "done":
       return note(`Pushed ${event.commit.slice(0, 7)} to ${event.branch}`);
     default: {
@@ -86,10 +99,6 @@ export function entryFor(event: TaskEvent): Entry | null {
       return line && (line.tone === "caution" ? caution : note)(line.text);
     }
   }
-}
-
-function summaryOf({ summary, counts }: TestRun): string {
-  return `${summary} (${describeCounts(counts)})`;
 }
 
 function note(text: string, quote?: string): Entry {

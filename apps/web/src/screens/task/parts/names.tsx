@@ -2,8 +2,7 @@ import { inert } from "@shonin/core/text/clean";
 import type { ReactNode } from "react";
 import "./parts.css";
 
-/** An older log has no names. */
-export function TestNames({ label, names = [] }: { label: string; names?: string[] }): ReactNode {
+export function TestNames({ label, names }: { label: string; names: string[] }): ReactNode {
   if (names.length === 0) return null;
   return (
     <ul className="task-names" aria-label={label}>

@@ -1,15 +1,21 @@
 import { inert, stripColours } from "@shonin/core/text/clean";
 import { type ReactNode, useLayoutEffect, useMemo, useRef } from "react";
+import { findFirstFailure } from "./first-failure.ts";
 import "./parts.css";
 
-/** What a program printed. `fromEnd` keeps its last lines in view, which is where a failure is. */
-export function Output({ text, fromEnd = false }: { text: string; fromEnd?: boolean }): ReactNode {
+type Props = { text: string; opensAt?: "start" | "end" | "failure" };
+
+/** What a program printed. At its `end`, which stands in for a `failure` that is not found, it follows new lines. */
+export function Output({ text, opensAt = "start" }: Props): ReactNode {
   const shown = useMemo(() => readable(text).trimEnd(), [text]);
+  const failure = useMemo(() => (opensAt === "failure" ? findFirstFailure(shown) : null), [shown, opensAt]);
   const box = useRef<HTMLPreElement>(null);
-  const isAtEnd = useRef(fromEnd);
+  const fromFailure = useRef<HTMLSpanElement>(null);
+  const isAtEnd = useRef(opensAt !== "start");
   useLayoutEffect(() => {
-    if (shown && isAtEnd.current) box.current?.scrollTo({ top: box.current.scrollHeight });
-  }, [shown]);
+    if (failure !== null) box.current?.scrollTo({ top: (fromFailure.current?.offsetTop ?? 0) - 24 });
+    else if (shown && isAtEnd.current) box.current?.scrollTo({ top: box.current.scrollHeight });
+  }, [shown, failure]);
   return (
     <pre
       className="task-output"
@@ -20,7 +26,8 @@ export function Output({ text, fromEnd = false }: { text: string; fromEnd?: bool
         isAtEnd.current = scrollHeight - scrollTop - clientHeight < 24;
       }}
     >
-      {shown || "(no output)"}
+      {shown ? shown.slice(0, failure ?? undefined) : "(no output)"}
+      {failure !== null && <span ref={fromFailure}>{shown.slice(failure)}</span>}
     </pre>
   );
 }

@@ -9,7 +9,19 @@ type Line = { kind: string; before?: number; after?: number; text: string };
 const linesAtOnce = 2000;
 const kinds: Record<string, string> = { "+": "added", "-": "removed", " ": "same" };
 
-export function Hunks({ hunks }: { hunks: StructuredPatchHunk[] }): ReactNode {
+/** A finding's patch may have been cut short, and is then shown as it came. */
+export function Patch({ text }: { text: string }): ReactNode {
+  const hunks = useMemo(() => {
+    try {
+      return parsePatch(text).flatMap((file) => file.hunks);
+    } catch {
+      return [];
+    }
+  }, [text]);
+  return hunks.length > 0 ? <Hunks hunks={hunks} /> : <Output text={text} />;
+}
+
+function Hunks({ hunks }: { hunks: StructuredPatchHunk[] }): ReactNode {
   const lines = useMemo(() => hunks.flatMap(numbered), [hunks]);
   const [limit, setLimit] = useState(linesAtOnce);
   return (
@@ -28,18 +40,6 @@ export function Hunks({ hunks }: { hunks: StructuredPatchHunk[] }): ReactNode {
       )}
     </div>
   );
-}
-
-/** A finding's patch may have been cut short, and is then shown as it came. */
-export function Patch({ text }: { text: string }): ReactNode {
-  const hunks = useMemo(() => {
-    try {
-      return parsePatch(text).flatMap((file) => file.hunks);
-    } catch {
-      return [];
-    }
-  }, [text]);
-  return hunks.length > 0 ? <Hunks hunks={hunks} /> : <Output text={text} />;
 }
 
 function numbered({ oldStart, oldLines, newStart, newLines, lines }: StructuredPatchHunk): Line[] {

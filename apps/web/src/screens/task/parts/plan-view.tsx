@@ -12,7 +12,10 @@ export function PlanView({ plan, heading }: { plan: Plan; heading: ReactNode }):
     <>
       <div className="inline task-heading">
         {heading}
-        <span className="muted">Revision {plan.revision}</span>
+        <span className="muted">
+          Revision {plan.revision}
+          {plan.by && `, edited by ${plan.by}`}
+        </span>
         {plan.revision > 1 && (
           <button
             type="button"

@@ -8,7 +8,8 @@ import {
   picturesOf,
 } from "@shonin/core/verification/shots";
 import { findingTitle } from "@shonin/core/verification/verdict";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { usePictureUrl } from "../../../api/blob.ts";
 
 type Props = { taskId: string; shot: Shot; findings: NumberedFinding[] };
 
@@ -57,18 +58,17 @@ export function ShotView({ taskId, shot, findings }: Props): ReactNode {
 type FigureProps = { taskId: string; shot: Shot; picture: Picture; width: number; height: number };
 
 function Figure({ taskId, shot, picture, width, height }: FigureProps): ReactNode {
-  const [isMissing, setMissing] = useState(false);
+  const { url, isMissing } = usePictureUrl("artifact", taskId, picture.artifact);
   const { caption, shows } = sides[picture.side];
-  const url = `/v1/tasks/${taskId}/artifacts/${encodeURIComponent(picture.artifact)}`;
   const alt = `${caption}: ${shot.path} at ${shot.viewport}, ${shows}`;
   return (
-    <figure>
+    <figure aria-busy={!url && !isMissing}>
       <figcaption className="muted">{caption}</figcaption>
       {isMissing ? (
         <p className="card nothing">This picture could not be loaded.</p>
       ) : (
         <a href={url} target="_blank" rel="noreferrer" title="Open at full size">
-          <img src={url} alt={alt} width={width} height={height} onError={() => setMissing(true)} />
+          <img src={url} alt={alt} width={width} height={height} />
         </a>
       )}
     </figure>

@@ -12,9 +12,10 @@ import "./tabs.css";
 type Tab = { id: string; label: string; Panel(props: { task: Task }): ReactNode };
 
 const planTab: Tab = { id: "plan", label: "Plan", Panel: PlanTab };
+const transcriptTab: Tab = { id: "transcript", label: "Transcript", Panel: TranscriptTab };
 const allTabs: Tab[] = [
   planTab,
-  { id: "transcript", label: "Transcript", Panel: TranscriptTab },
+  transcriptTab,
   { id: "tests", label: "Tests", Panel: TestsTab },
   { id: "screenshots", label: "Screenshots", Panel: ScreenshotsTab },
   { id: "changes", label: "Changes", Panel: ChangesTab },
@@ -25,8 +26,11 @@ export function Tabs({ task }: { task: Task }): ReactNode {
   const [search, setSearch] = useSearchParams();
   // Chosen once, so that a task which finishes does not take the transcript from its reader.
   const [first] = useState(firstTab(task));
-  const tabs = allTabs.filter(({ id }) => id !== "screenshots" || task.settings.preview || task.preview);
-  const current = tabs.find(({ id }) => id === (search.get("tab") ?? first)) ?? planTab;
+  const tabs =
+    task.kind === "question"
+      ? [transcriptTab]
+      : allTabs.filter(({ id }) => id !== "screenshots" || task.settings.preview || task.preview);
+  const current = tabs.find(({ id }) => id === (search.get("tab") ?? first)) ?? tabs[0] ?? planTab;
   const select = ({ id }: Tab): void => setSearch({ tab: id }, { replace: true });
 
   function move(event: KeyboardEvent): void {
@@ -63,7 +67,7 @@ export function Tabs({ task }: { task: Task }): ReactNode {
           </button>
         ))}
       </div>
-      <div id="task-panel" role="tabpanel" aria-labelledby={`tab-${current.id}`}>
+      <div id="task-panel" role="tabpanel" tabIndex={-1} aria-labelledby={`tab-${current.id}`}>
         <h2 className="visually-hidden">{current.label}</h2>
         <current.Panel task={task} />
       </div>

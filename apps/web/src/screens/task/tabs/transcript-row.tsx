@@ -27,8 +27,19 @@ function Body({ row, isOpen, onToggle }: Props): ReactNode {
     case "said":
       return (
         <div className="said">
-          <span className="muted">The agent says</span>
+          <span className="muted">
+            {row.isReviewer ? "The reviewer says, as a model's opinion" : "The agent says"}
+          </span>
           <Markdown text={readable(row.text).replace(/\n+SHONIN: done\s*$/, "")} />
+        </div>
+      );
+    case "message":
+      return (
+        <div className="said">
+          <span className="muted">
+            {row.by} says · {row.isRead ? "read" : "queued"}
+          </span>
+          <p className="verbatim">{readable(row.text)}</p>
         </div>
       );
     case "note":
@@ -58,7 +69,10 @@ function Body({ row, isOpen, onToggle }: Props): ReactNode {
           </button>
           {isOpen && row.input && <Output text={row.input} />}
           {isOpen && (
-            <Output text={row.output ?? "(no result yet)"} fromEnd={row.label.startsWith("Server")} />
+            <Output
+              text={row.output ?? "(no result yet)"}
+              opensAt={row.label.startsWith("Server") ? "end" : "start"}
+            />
           )}
         </>
       );

@@ -1,5 +1,5 @@
 import type { Task } from "@shonin/core/api/task";
-import { showsTestRuns } from "@shonin/core/verification/receipt";
+import { showsTestRuns } from "@shonin/core/verification/read";
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";

@@ -1,0 +1,56 @@
+import { inFolder, type Repository, readManifest, type Table, tableAt } from "./repository.ts";
+
+type Member = { folder: string; manifest: Table };
+
+/** Scripts that run by themselves, and the words that show one of them to do the building. */
+const automatic = ["pretest", "test", "prepare", "postinstall"];
+const builds = /\b(build|compile|turbo|nx|wireit)\b/;
+
+/**
+ * Builds the packages of a workspace that another one imports by a file that is not committed, dependencies first.
+ * In a person's checkout those files are left from an earlier build, and a fresh folder has none.
+ */
+export function siblingBuilds(
+  repo: Repository,
+  root: Table,
+  folders: string[],
+  manager: string,
+): string | undefined {
+  if (buildsItself(root)) return undefined;
+  const members = folders.map((folder) => ({
+    folder,
+    manifest: readManifest(repo, `${folder}/package.json`),
+  }));
+  const byName = new Map(members.map((member) => [member.manifest.name, member]));
+  const siblingsOf = (manifest: Table): Member[] =>
+    ["dependencies", "devDependencies", "peerDependencies"]
+      .flatMap((field) => Object.keys(tableAt(manifest, field)))
+      .flatMap((name) => byName.get(name) ?? []);
+
+  const seen = new Set<Member>();
+  function withDependencies(member: Member): Member[] {
+    if (seen.has(member)) return [];
+    seen.add(member);
+    return [...siblingsOf(member.manifest).flatMap(withDependencies), member];
+  }
+
+  const tracked = new Set(repo.paths);
+  const commands = [root, ...members.map(({ manifest }) => manifest)]
+    .filter((manifest) => "test" in tableAt(manifest, "scripts"))
+    .flatMap(siblingsOf)
+    .flatMap(withDependencies)
+    .filter((member) => needsBuild(member, tracked))
+    .map(({ folder }) => inFolder(folder, `${manager} run build`));
+  return commands.join(" && ") || undefined;
+}
+
+function needsBuild({ folder, manifest }: Member, tracked: Set<string>): boolean {
+  const scripts = tableAt(manifest, "scripts");
+  const entries = JSON.stringify([manifest.main, manifest.exports]).match(/[\w./@-]+\.[cm]?js(?=")/g) ?? [];
+  const isMissing = entries.some((entry) => !tracked.has(`${folder}/${entry.replace(/^\.\//, "")}`));
+  return isMissing && "build" in scripts && !("prepare" in scripts);
+}
+
+function buildsItself(manifest: Table): boolean {
+  return automatic.some((name) => builds.test(String(tableAt(manifest, "scripts")[name])));
+}
