@@ -58,28 +58,9 @@ test("a member acts on their own tasks, by name, and changes no command in a rep
   expect(decisions).toEqual(["created owner", "settings_changed owner", "replied owner", "cancelled lead"]);
 });
 
-test("a member changes no command by settings, base or toolchain", async () => {
-  const { repo, project } = await parkingProject();
-  const branches = {
-    code: { "sum.js": sum.fixed },
-    file: { "shonin.toml": 'test = "true"\n' },
-    detected: { "shonin.toml": null, "go.mod": "module sum\n" },
-  };
-  for (const [branch, files] of Object.entries(branches)) {
-    repo.git("switch", "--create", branch, "main");
-    repo.write(files);
-    repo.commit(branch);
-  }
-  repo.git("switch", "main");
+test("a member's toolchain reaches no step", async () => {
+  const { project } = await parkingProject();
   const [member, lead] = await Promise.all([person("member", "member"), person("lead", "approver")]);
-
-  for (const request of [{ settings: { test: "true" } }, { base: "file" }, { base: "detected" }]) {
-    await refused(member.createTask({ project, prompt: "Fix it", ...request }), "needs the approver role");
-    await refused(member.dryRun({ project, ...request }), "test");
-  }
-  expect((await lead.dryRun({ project, base: "file" })).settings.test).toBe("true");
-  expect((await member.dryRun({ project, base: "code", settings: { effort: "low" } })).base.ref).toBe("code");
-
   await install.client.updateProject(project, { settings: { setup: 'echo "path is $PATH"; exit 1' } });
   const toolchain = { PATH: `/chosen:${install.env.PATH}` };
   for (const who of [member, lead]) {
@@ -87,6 +68,18 @@ test("a member changes no command by settings, base or toolchain", async () => {
     await task.printed("path is ");
     expect(JSON.stringify(await task.events("command_output")).includes("/chosen")).toBe(who === lead);
   }
+});
+
+test("a token carries its holder's git identity, which must fit in a commit", async () => {
+  const create = (...flags) => install.cli(["token", "create", "jane", "--role", "member", ...flags]);
+  const { stdout: token } = await create("--email", "jane@example.com", "--full-name", "Jane Dœ");
+  expect(await createClient({ url: () => install.url, token }).whoAmI()).toMatchObject({
+    name: "jane",
+    email: "jane@example.com",
+    fullName: "Jane Dœ",
+  });
+  expect((await create("--full-name", "Jane <x>")).stderr).toContain("fullName must be one line");
+  expect((await create("--email", "a\nb")).stderr).toContain("email must be an address");
 });
 
 test("a member at another's gate is offered no decision, and goes on once an approver gives it", async () => {

@@ -43,6 +43,12 @@ export async function startServer(
   runtime: Runtime,
   options: ServerOptions,
 ): Promise<{ url: string; close(): Promise<void> }> {
+  const app = await createApp(runtime, options);
+  await listen(app, options);
+  return { url: localUrl(app.server.address() as AddressInfo), close: () => app.close() };
+}
+
+export async function createApp(runtime: Runtime, options: Omit<ServerOptions, "port">): Promise<App> {
   const app: App = fastify({
     bodyLimit: maxBodyBytes,
     forceCloseConnections: true,
@@ -84,9 +90,7 @@ export async function startServer(
   ])
     routes(app, runtime);
   await pageRoutes(app);
-
-  await listen(app, options);
-  return { url: localUrl(app.server.address() as AddressInfo), close: () => app.close() };
+  return app;
 }
 
 async function listen(app: App, { port, host }: ServerOptions): Promise<void> {

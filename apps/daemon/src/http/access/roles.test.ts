@@ -1,7 +1,7 @@
-import { createClient } from "@shonin/client/client";
 import { roles } from "@shonin/core/people/roles";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startInstall } from "./support/daemon.ts";
+import { repoIn, sum } from "../../../../../test/support/scenario.ts";
+import { openApp } from "../testing/app.ts";
 
 /** The least role for each route. `anyone` needs no token. */
 const table = {
@@ -75,14 +75,18 @@ const table = {
   ],
 };
 
-let install;
+let app;
 beforeAll(async () => {
-  install = await startInstall({ env: { SHONIN_RATE_LIMIT: "0" } });
+  app = await openApp({ SHONIN_RATE_LIMIT: "0" });
 });
-afterAll(() => install.stop());
+afterAll(() => app.stop());
+
+const person = async (name, role) => app.clientOf((await app.client.createToken({ name, role })).token);
+const refused = (call, text) =>
+  expect(call).rejects.toMatchObject({ status: 403, message: expect.stringContaining(text) });
 
 test("the table has every route of the OpenAPI document, and no other", async () => {
-  const { paths } = await (await fetch(`${install.url}/openapi.json`)).json();
+  const { paths } = (await app.inject("GET", "/openapi.json")).json();
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );
@@ -90,36 +94,48 @@ test("the table has every route of the OpenAPI document, and no other", async ()
 });
 
 test.each(["nobody", ...roles])("%s reaches the routes of that role, and no others", async (role) => {
-  const token = role !== "nobody" && (await install.client.createToken({ name: role, role })).token;
+  const token = role !== "nobody" && (await app.client.createToken({ name: role, role })).token;
   for (const [needed, routes] of Object.entries(table)) {
     for (const route of routes) {
       const [method, path] = route.split(" ");
-      const response = await fetch(install.url + path.replace(/{\w+}/g, "none"), {
-        method,
-        headers: token ? { authorization: `Bearer ${token}` } : {},
-        redirect: "manual",
+      const isAllowed = roles.indexOf(role) >= roles.indexOf(needed);
+      const response = await app.inject(method, path.replace(/{\w+}/g, "none"), {
+        headers: { authorization: token && `Bearer ${token}` },
+        // The stream of all tasks never ends.
+        payloadAsStream: isAllowed,
       });
-      if (roles.indexOf(role) >= roles.indexOf(needed)) {
-        expect([200, 201, 204, 400, 404], route).toContain(response.status);
-        await response.body?.cancel();
+      if (isAllowed) {
+        expect([200, 201, 204, 400, 404], route).toContain(response.statusCode);
+        response.stream().on("error", () => {});
+        response.raw.res.destroy();
       } else {
-        expect(response.status, route).toBe(token ? 403 : 401);
-        expect((await response.json()).detail).toContain(
-          token ? `needs the ${needed} role` : "needs a token",
-        );
+        expect(response.statusCode, route).toBe(token ? 403 : 401);
+        expect(response.json().detail).toContain(token ? `needs the ${needed} role` : "needs a token");
       }
     }
   }
 });
 
-test("a token carries its holder's git identity, which must fit in a commit", async () => {
-  const create = (...flags) => install.cli(["token", "create", "jane", "--role", "member", ...flags]);
-  const { stdout: token } = await create("--email", "jane@example.com", "--full-name", "Jane Dœ");
-  expect(await createClient({ url: () => install.url, token }).whoAmI()).toMatchObject({
-    name: "jane",
-    email: "jane@example.com",
-    fullName: "Jane Dœ",
-  });
-  expect((await create("--full-name", "Jane <x>")).stderr).toContain("fullName must be one line");
-  expect((await create("--email", "a\nb")).stderr).toContain("email must be an address");
+test("a member changes no command by settings or base", async () => {
+  const repo = repoIn(app);
+  const { id: project } = await app.client.createProject({ repo: repo.path });
+  const branches = {
+    code: { "sum.js": sum.fixed },
+    file: { "shonin.toml": 'test = "true"\n' },
+    detected: { "shonin.toml": null, "go.mod": "module sum\n" },
+  };
+  for (const [branch, files] of Object.entries(branches)) {
+    repo.git("switch", "--create", branch, "main");
+    repo.write(files);
+    repo.commit(branch);
+  }
+  repo.git("switch", "main");
+  const [member, lead] = await Promise.all([person("member", "member"), person("lead", "approver")]);
+
+  for (const request of [{ settings: { test: "true" } }, { base: "file" }, { base: "detected" }]) {
+    await refused(member.createTask({ project, prompt: "Fix it", ...request }), "needs the approver role");
+    await refused(member.dryRun({ project, ...request }), "test");
+  }
+  expect((await lead.dryRun({ project, base: "file" })).settings.test).toBe("true");
+  expect((await member.dryRun({ project, base: "code", settings: { effort: "low" } })).base.ref).toBe("code");
 });
