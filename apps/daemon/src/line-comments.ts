@@ -3,9 +3,8 @@ import type { TaskRecord } from "@shonin/core/task/record";
 import { cutMiddle } from "@shonin/core/text/cut";
 import { plural } from "@shonin/core/text/plural";
 import type { Runtime } from "./runtime.ts";
-import { redactorOf } from "./task-secrets.ts";
+import { readSecrets } from "./task-secrets.ts";
 import { baseOf } from "./task-snapshots.ts";
-import { readVariables } from "./task-variables.ts";
 
 type LineFinder = (
   path: string,
@@ -29,7 +28,7 @@ export async function readLines(
   const [now, before, { redact }] = await Promise.all([
     mirror.readFiles(commit, paths),
     mirror.readFiles(base, paths.map(formerPath)),
-    readVariables(runtime.db, task).then((given) => redactorOf(runtime, task, given)),
+    readSecrets(runtime, task).then(({ redactor }) => redactor),
   ]);
 
   return (path, line, side) => {

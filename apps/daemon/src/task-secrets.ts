@@ -13,19 +13,24 @@ import { ownSecrets } from "./own-secrets.ts";
 import type { Runtime } from "./runtime.ts";
 import { listAccounts } from "./store/accounts.ts";
 import { findProject } from "./store/projects.ts";
-import type { GivenVariables } from "./task-variables.ts";
+import { readEnvironment } from "./store/tasks.ts";
+import { type GivenVariables, sortVariables } from "./task-variables.ts";
 
-/**
- * What finds and masks the secrets that a task's steps can get at.
- * `root` holds the task's folders, whose copied files may be older than the repository's.
- */
-export async function redactorOf(
+/** `redactor` finds and masks the secrets that a task's steps can get at. `logins` are the accounts' folders. */
+export type Secrets = { given: GivenVariables; redactor: Redactor; logins: string[] };
+
+/** `root` holds the task's folders, whose copied files may be older than the repository's. */
+export async function readSecrets(
   { db, env, home, repositories }: Runtime,
   task: TaskRecord,
-  given: GivenVariables,
   root?: string,
-): Promise<Redactor> {
-  const { repo } = await findProject(db, task.project);
+): Promise<Secrets> {
+  const [{ repo, settings }, kept, accounts] = await Promise.all([
+    findProject(db, task.project),
+    readEnvironment(db, task.id),
+    listAccounts(db),
+  ]);
+  const given = sortVariables(task.settings, kept, settings.env);
   const folders = [repositories.mirrorOf({ repo }).localFolder, root && join(root, "agent")];
 
   // Every source of a step's secrets is a line of this list.
@@ -33,7 +38,7 @@ export async function redactorOf(
     ownSecrets(env, home),
     givenSecrets(given),
     secretsInText(repo),
-    (await listAccounts(db)).flatMap(({ id, variables }) =>
+    accounts.flatMap(({ id, variables }) =>
       id === task.settings.account
         ? Object.values(variables).flatMap(secretsInValue)
         : secretsInVariables(variables),
@@ -43,7 +48,10 @@ export async function redactorOf(
       task.settings.copy,
     ),
   ];
-  return createRedactor(secrets.flat());
+  const logins = accounts.flatMap(({ agent, folder }) =>
+    folder === null ? [] : join(folder, agent === "gemini" ? ".gemini" : ""),
+  );
+  return { given, redactor: createRedactor(secrets.flat()), logins };
 }
 
 export function givenSecrets({ toolchain, committed, secret }: GivenVariables): string[] {

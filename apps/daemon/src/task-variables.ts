@@ -49,13 +49,25 @@ export async function readVariables(
   { id, project, settings }: Pick<Task, "id" | "project" | "settings">,
   stored?: Variables,
 ): Promise<GivenVariables> {
-  const kept = stored ?? (await readEnvironment(db, id));
+  const [kept, { settings: ofProject }] = await Promise.all([
+    stored ?? readEnvironment(db, id),
+    findProject(db, project),
+  ]);
+  return sortVariables(settings, kept, ofProject.env);
+}
+
+/** `kept` are those in the task's row. */
+export function sortVariables(
+  settings: Task["settings"],
+  kept: Variables,
+  ofProject: Variables = {},
+): GivenVariables {
   const toolchain = toolchainVariables(kept);
   const own = Object.entries(kept).filter(([name]) => !(name in toolchain) || settings.env[name] === hidden);
   return {
     toolchain,
     committed: withoutHidden(settings.env),
-    secret: { ...(await findProject(db, project)).settings.env, ...Object.fromEntries(own) },
+    secret: { ...ofProject, ...Object.fromEntries(own) },
   };
 }
 

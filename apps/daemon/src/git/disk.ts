@@ -7,6 +7,7 @@ import {
   readFile,
   rename,
   rm,
+  rmdir,
   stat,
   utimes,
   writeFile,
@@ -54,9 +55,12 @@ export async function removeTree(path: string | Buffer): Promise<void> {
 
 /** Node's rm would queue every file on the daemon's thread pool, so it gets only what the system's leaves. */
 export async function removeLargeTree(...paths: string[]): Promise<void> {
-  if (paths.length === 0) return;
-  await execa("rm", ["-rf", "--", ...paths], { reject: false, stdio: "ignore" });
-  await Promise.all(paths.map(removeTree));
+  const left: string[] = [];
+  // Most are empty or not there, and need no process.
+  for (const path of paths) await rmdir(path).catch(({ code }) => code === "ENOENT" || left.push(path));
+  if (left.length === 0) return;
+  await execa("rm", ["-rf", "--", ...left], { reject: false, stdio: "ignore" });
+  await Promise.all(left.map(removeTree));
 }
 
 export async function unlockFolder(path: string | Buffer): Promise<void> {

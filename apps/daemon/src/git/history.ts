@@ -1,5 +1,5 @@
 import { type Commit, parseCommit } from "@shonin/host/git/copy-commits";
-import { checkOid } from "./objects.ts";
+import { checkOid, readObjects } from "./objects.ts";
 import { git, gitLine, tryGit } from "./run.ts";
 
 const messageLength = 600;
@@ -58,7 +58,7 @@ export async function listCommits(
   });
 }
 
-/** The start of the ten newest messages in `range`, for an agent to read. */
+/** The start of the ten newest messages in `range`, which is given by commit ids, for an agent to read. */
 export async function recentMessages(gitDir: string, range: string, paths: string[] = []): Promise<string> {
   const args = [
     "--literal-pathspecs",
@@ -71,6 +71,6 @@ export async function recentMessages(gitDir: string, range: string, paths: strin
     "--",
     ...paths,
   ];
-  const messages = (await tryGit({ gitDir }, args)).stdout.toString().split("\0").filter(Boolean);
+  const messages = (await readObjects(gitDir, args).catch(() => "")).toString().split("\0").filter(Boolean);
   return messages.map((message) => message.trim().slice(0, messageLength).toWellFormed()).join("\n---\n");
 }

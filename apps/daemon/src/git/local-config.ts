@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Author } from "@shonin/core/api/commit";
-import { execa } from "execa";
 import type { Mirror } from "./mirror.ts";
+import { spawnGit } from "./spawner.ts";
 
 /** Who commits in the project's own folder, if it is on this machine. */
 export async function localAuthor(mirror: Mirror): Promise<Partial<Author>> {
@@ -29,6 +29,7 @@ export function personsEnvironment(): NodeJS.ProcessEnv {
 
 async function ask({ localFolder }: Mirror, args: string[]): Promise<string | undefined> {
   if (localFolder === null) return undefined;
-  const options = { cwd: localFolder, env: personsEnvironment(), extendEnv: false, reject: false };
-  return (await execa("git", args, options)).stdout || undefined;
+  const request = { args, cwd: localFolder, env: personsEnvironment(), input: "", timeout: 60_000 };
+  const { stdout = [] } = await spawnGit(request);
+  return Buffer.from(stdout).toString().replace(/\n$/, "") || undefined;
 }

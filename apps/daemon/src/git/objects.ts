@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { lstatOrNull } from "./disk.ts";
 import { GitError } from "./errors.ts";
 import { despiteLocks } from "./locks.ts";
@@ -11,9 +12,13 @@ export type TreeEntry = { path: string; mode: string; oid: string };
 export const GITLINK = "160000";
 const SYMLINK = "120000";
 const OID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
-const MAX_SEEN = 1000;
 
-const seenCommits = new Set<string>();
+const seenCommits = new LRUCache<string, true>({ max: 1000 });
+const answers = new LRUCache<string, Buffer>({
+  max: 200,
+  maxSize: 16 * 2 ** 20,
+  sizeCalculation: (answer, question) => answer.length + question.length,
+});
 
 export function checkOid(commit: string): string {
   if (!OID.test(commit)) throw new GitError(`Expected a full commit id; got ${JSON.stringify(commit)}.`);
@@ -27,8 +32,7 @@ export async function hasCommit(gitDir: string, commit: string): Promise<boolean
   const key = `${gitDir} ${config?.ctimeMs} ${commit}`;
   if (config && seenCommits.has(key)) return true;
   const { ok } = await tryGit({ gitDir }, ["cat-file", "-e", `${commit}^{commit}`]);
-  if (seenCommits.size >= MAX_SEEN) seenCommits.clear();
-  if (ok) seenCommits.add(key);
+  if (ok) seenCommits.set(key, true);
   return ok;
 }
 
@@ -37,6 +41,14 @@ export async function requireCommit(gitDir: string, commit: string): Promise<voi
     throw new GitError(
       `Commit ${commit} is not in the mirror ${gitDir}. Fetch the repository, then try again.`,
     );
+}
+
+/** For a command that reads only the objects that it names by their ids. Its output cannot change, so it is kept. */
+export async function readObjects(gitDir: string, args: string[]): Promise<Buffer> {
+  const question = [gitDir, ...args].join("\0");
+  const answer = answers.get(question) ?? (await git({ gitDir }, args));
+  answers.set(question, answer);
+  return answer;
 }
 
 /** Gives the ref's full name. */
@@ -63,7 +75,7 @@ export async function listTree(
   depth: "all" | "top" = "all",
 ): Promise<TreeEntry[]> {
   await requireCommit(gitDir, commit);
-  return splitPaths(await git({ gitDir }, ["ls-tree", depth === "all" ? "-rz" : "-z", commit])).map(
+  return splitPaths(await readObjects(gitDir, ["ls-tree", depth === "all" ? "-rz" : "-z", commit])).map(
     (line) => {
       const tab = line.indexOf("\t");
       const [mode = "", , oid = ""] = line.slice(0, tab).split(" ");

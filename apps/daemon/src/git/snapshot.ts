@@ -6,6 +6,7 @@ import { markTree, type Tick } from "./backlog.ts";
 import { type CommitRequest, commitTree } from "./commit.ts";
 import { copyIndex, lstatInside } from "./disk.ts";
 import type { Folder } from "./git-dir.ts";
+import { readObjects } from "./objects.ts";
 import type { Origin } from "./origin.ts";
 import { fromSetting, isWithin, parentsOf, splitPaths, toText } from "./paths.ts";
 import { git, gitLine } from "./run.ts";
@@ -31,7 +32,8 @@ export async function snapshot(
   // A tick alone is no change.
   const { tick } = request;
   const unticked = tick ? await markTree(agent.mirror, base, files, { ...tick, mark: "none" }) : files;
-  const isEmpty = unticked === (await gitLine(agent, ["rev-parse", `${base}^{tree}`]));
+  const isEmpty =
+    unticked === (await readObjects(agent.mirror, ["rev-parse", `${base}^{tree}`])).toString().trim();
   const tree = tick && !isEmpty ? await markTree(agent.mirror, base, unticked, tick) : unticked;
   const commit = await commitTree(agent.mirror, tree, request);
   return { commit, tree, isEmpty, leftOut: leftOut.map((each) => ({ ...each, path: toText(each.path) })) };

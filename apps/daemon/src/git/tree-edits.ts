@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { checkOid, type TreeEntry } from "./objects.ts";
+import { checkOid, readObjects, type TreeEntry } from "./objects.ts";
 import { joinPaths, splitPaths } from "./paths.ts";
 import { git, gitLine, IDENTITY } from "./run.ts";
 
@@ -12,7 +12,7 @@ export type TreeEdit = { remove: TreeEntry[]; write: TreeEntry[] };
 
 export async function treeChanges(gitDir: string, base: string, commit: string): Promise<TreeChange[]> {
   const args = ["diff-tree", "-r", "-z", "--raw", "--find-renames", checkOid(base), checkOid(commit)];
-  const fields = splitPaths(await git({ gitDir }, args)).values();
+  const fields = splitPaths(await readObjects(gitDir, args)).values();
   const changes: TreeChange[] = [];
   for (const header of fields) {
     const [oldMode = "", mode = "", oldOid = "", oid = "", status = ""] = header.slice(1).split(" ");

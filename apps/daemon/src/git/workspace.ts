@@ -52,6 +52,7 @@ export function openWorkspace(
       inTurn(top, async () => ({ created: await ensureAgentFolder(agent, origin, restore ?? base) })),
     copyFiles: (paths, folder) =>
       inTurn(top, async () => {
+        if (paths.length === 0) return [];
         const missing = await copyFiles(mirror.localFolder, paths, folder);
         if (resolve(folder) === agent.workTree) await recordCopied(agent, paths);
         return missing;

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { LeftOut } from "@shonin/core/api/commit";
@@ -60,7 +60,7 @@ export async function setUpAgentFolder(context: JobContext): Promise<Parked | nu
   // The fault may be the agent's own, or the very task, and it cannot mend that from outside the folder.
   if (failed && task.commit === null && !hasUnheardReply(task))
     return { reason: "setup", message: describeRun(failed, 2048) };
-  await remember(context, "setup", failed ? "failed" : wanted);
+  await writeFile(fileOf(context, "setup"), failed ? "failed" : wanted);
   return null;
 }
 

@@ -90,12 +90,16 @@ async function takeTurn(
   };
   let lastRun = null as RunResult | null;
 
-  await context.report({
+  // The adapter gets ready meanwhile. Nothing is run before this is stored.
+  const announced = context.report({
     type: "start_agent",
     agent,
     conversation: conversation.id,
     forkOf: conversation.forkOf?.id,
   });
+  announced.catch(() => {});
+  const known = task.machine.conversation;
+
   const investigation = canInvestigate
     ? openInvestigation(context, { folder, readable, env: withoutSecrets(env, context.redactor) })
     : null;
@@ -110,7 +114,7 @@ async function takeTurn(
     effort: (isReading ? settings.planEffort : task.machine.spent.raisedEffort) ?? settings.effort,
     budgetUsd: settings.budgetUsd - (task.costUsd ?? 0),
     tokens: {
-      inConversation: context.task.machine.conversation?.tokens ?? 0,
+      inConversation: (known?.id === conversation.id && known.tokens) || 0,
       left: settings.budgetTokens - (task.tokens ?? 0),
     },
     limits: limitsFor(settings, "agent"),
@@ -119,12 +123,14 @@ async function takeTurn(
       allowTools: [...settings.allowTools, ...readable.map((path) => `Read(/${path})`)],
     },
     async run(command, limits) {
+      await announced;
       const view = { hidden: [], writable: [], readOnly: [...(command.view?.readOnly ?? []), ...readable] };
       lastRun = await context.runAgent(services.wrap({ ...command, view }), limits);
       return lastRun;
     },
   };
   const result = await cli.takeTurn(turn).finally(investigation?.close);
+  await announced;
   const { conversationCostUsd, conversationTokens } = result;
   if (conversationCostUsd !== null) await context.report({ type: "report_cost", conversationCostUsd });
   else if (conversationTokens) await context.report({ type: "report_tokens", conversationTokens });

@@ -1,6 +1,6 @@
 import type { RateWindow } from "@shonin/core/api/accounts";
 import { wellFormed } from "@shonin/core/text/clean";
-import { and, count, eq, gt, isNotNull, lte, sql } from "drizzle-orm";
+import { and, count, eq, isNotNull, lte, sql } from "drizzle-orm";
 import type { Db } from "../database/database.ts";
 import { accountUsage, jobs } from "./schema.ts";
 
@@ -26,15 +26,6 @@ export async function listUsage(db: Db): Promise<Usage[]> {
       windows: Object.values(windows),
     };
   });
-}
-
-/** When the account's usage limit resets, if one is in force. */
-export async function readLimit(db: Db, key: string): Promise<string | undefined> {
-  const [row] = await db
-    .select({ until: accountUsage.limitedUntil })
-    .from(accountUsage)
-    .where(and(eq(accountUsage.key, key), gt(accountUsage.limitedUntil, new Date())));
-  return row?.until?.toISOString();
 }
 
 export async function recordLimit(db: Db, key: string, until: Date): Promise<void> {

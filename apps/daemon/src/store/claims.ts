@@ -9,6 +9,7 @@ import {
   desc,
   eq,
   getTableColumns,
+  gt,
   gte,
   inArray,
   isNotNull,
@@ -22,7 +23,7 @@ import type { Db, Tx } from "../database/database.ts";
 import { applyCommand } from "./commands.ts";
 import { inputKeyOf, isDue, isStepJob, type Job } from "./jobs.ts";
 import { readRecord, storedFields } from "./records.ts";
-import { accounts, jobs, projects, results, tasks } from "./schema.ts";
+import { accounts, accountUsage, jobs, projects, results, tasks } from "./schema.ts";
 
 /** What a worker cannot take just now. A job whose result is shared needs nothing, so only `ids` and `repos` bar it. */
 export type Barred = {
@@ -35,17 +36,16 @@ export type Barred = {
   lastKinds: JobKind[];
 };
 
+/** `limitedUntil` is when the usage limit of the job's account resets, if one is in force. */
+export type Picked = { job: Job; task: TaskRecord; limitedUntil: string | undefined };
+
 const isRunning = isNotNull(jobs.lease);
 
 /**
  * The job that `worker` should take next. Projects take turns: first the one with the fewest steps running, then
  * the one that was served longest ago. Within a project, the longest wait wins.
  */
-export async function pickJob(
-  db: Db,
-  worker: string,
-  barred: Barred,
-): Promise<{ job: Job; task: TaskRecord } | null> {
+export async function pickJob(db: Db, worker: string, barred: Barred): Promise<Picked | null> {
   const busy = db
     .select({ project: jobs.project, steps: sql<number>`count(*)`.as("steps") })
     .from(jobs)
@@ -68,9 +68,15 @@ export async function pickJob(
   const lacksSlot = sql`(${inArray(jobs.kind, barred.slots.kinds)} and ${inArray(projects.repo, barred.slots.repos)}
     and coalesce(${jobs.delay}, 'test_slot') in ('test_slot', 'baseline'))`;
 
-  const [job] = await db
-    .select({ ...getTableColumns(jobs), repo: projects.repo, isShared: isShared.mapWith(Boolean) })
+  const [picked] = await db
+    .select({
+      ...getTableColumns(jobs),
+      repo: projects.repo,
+      isShared: isShared.mapWith(Boolean),
+      limitedUntil: accountUsage.limitedUntil,
+    })
     .from(jobs)
+    .leftJoin(accountUsage, and(eq(accountUsage.key, jobs.payer), gt(accountUsage.limitedUntil, new Date())))
     .innerJoin(projects, eq(projects.id, jobs.project))
     .leftJoin(busy, eq(busy.project, jobs.project))
     .leftJoin(results, eq(results.inputKey, jobs.inputKey))
@@ -97,8 +103,10 @@ export async function pickJob(
       desc(isStepJob),
     )
     .limit(1);
-  const [row] = job ? await db.select(storedFields).from(tasks).where(eq(tasks.id, job.taskId)) : [];
-  return job && row ? { job, task: (await readRecord(db, row)).task } : null;
+  const [row] = picked ? await db.select(storedFields).from(tasks).where(eq(tasks.id, picked.taskId)) : [];
+  if (!picked || !row) return null;
+  const { limitedUntil, ...job } = picked;
+  return { job, task: (await readRecord(db, row)).task, limitedUntil: limitedUntil?.toISOString() };
 }
 
 /**

@@ -11,13 +11,12 @@ import type { JobContext } from "../jobs/job.ts";
 import { jobKinds } from "../jobs/kinds.ts";
 import { maskedError, rootCause } from "../logger.ts";
 import type { Runtime } from "../runtime.ts";
-import { listAccounts } from "../store/accounts.ts";
 import { applyCommand } from "../store/commands.ts";
 import { endLease, type Job, type Lease, requireLease } from "../store/jobs.ts";
 import { appendOutput, type Tried } from "../store/log.ts";
 import { findTask } from "../store/tasks.ts";
-import { redactorOf } from "../task-secrets.ts";
-import { readVariables, taskVariables, variablesBeforeApproval } from "../task-variables.ts";
+import { readSecrets } from "../task-secrets.ts";
+import { taskVariables, variablesBeforeApproval } from "../task-variables.ts";
 import type { Host } from "../workspace/host.ts";
 import { openSandbox, workspaceAt } from "../workspace/sandbox.ts";
 import { createOutputLog } from "./output-log.ts";
@@ -63,14 +62,9 @@ export async function runJob(runtime: Runtime, host: Host, claimed: ClaimedJob):
 
   async function attempt(): Promise<JobResult> {
     const { task } = claimed;
-    const given = await persist(() => readVariables(db, task));
-    redactor = await persist(() => redactorOf(runtime, task, given, root));
-    const [mirror, accounts] = await persist(() =>
-      Promise.all([runtime.repositories.mirrorWith(task, task.commit), listAccounts(db)]),
-    );
-    const logins = accounts.flatMap(({ agent, folder }) =>
-      folder === null ? [] : join(folder, agent === "gemini" ? ".gemini" : ""),
-    );
+    const { given, logins, ...secrets } = await persist(() => readSecrets(runtime, task, root));
+    redactor = secrets.redactor;
+    const mirror = await persist(() => runtime.repositories.mirrorWith(task, task.commit));
     const output = createOutputLog(store, redactor);
     const label = isStep(job.kind) ? null : { job: job.kind };
     const emit = (event: Output): Promise<void> => output.emit(label ? { ...event, ...label } : event);

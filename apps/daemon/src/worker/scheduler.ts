@@ -3,14 +3,12 @@ import { totalmem } from "node:os";
 import { limitsFor } from "@shonin/core/project/units";
 import { Refusal } from "@shonin/core/task/commands";
 import { isStep } from "@shonin/core/task/jobs";
-import type { TaskRecord } from "@shonin/core/task/record";
 import { type JobKind, sideJobs, steps } from "@shonin/core/task/states";
 import { jobKinds, type Needs } from "../jobs/kinds.ts";
 import type { Runtime } from "../runtime.ts";
-import { readLimit } from "../store/account-usage.ts";
-import { type Barred, claimJob, pickJob } from "../store/claims.ts";
+import { type Barred, claimJob, type Picked, pickJob } from "../store/claims.ts";
 import { applyCommand } from "../store/commands.ts";
-import { type Job, liveLeases } from "../store/jobs.ts";
+import { liveLeases } from "../store/jobs.ts";
 import type { ClaimedJob } from "./run-job.ts";
 
 export type Scheduler = {
@@ -81,11 +79,11 @@ export function createScheduler({ db, dispatcher, log }: Runtime, options: Sched
       if (!next || isDraining) return;
       barred.ids.push(next.job.id);
       if (await options.leaves(next.job.repo)) barred.repos.push(next.job.repo);
-      else await startIfRoom(next.job, next.task, barred);
+      else await startIfRoom(next, barred);
     }
   }
 
-  async function startIfRoom(job: Job, task: TaskRecord, barred: Barred): Promise<void> {
+  async function startIfRoom({ job, task, limitedUntil }: Picked, barred: Barred): Promise<void> {
     const needs: Needs = job.isShared ? {} : jobKinds[job.kind];
     const rivals = needs.slot ? those((each) => each.needs.slot && each.job.repo === job.repo) : [];
     if (rivals.length >= task.settings.testConcurrency) {
@@ -111,15 +109,17 @@ export function createScheduler({ db, dispatcher, log }: Runtime, options: Sched
     let slot = 0;
     while (rivals.some((each) => each.slot === slot)) slot += 1;
     const held = { id: job.id, taskId: task.id, lease: randomUUID() };
-    await start({ job, held, slot, needs, bytes, controller: new AbortController(), ended: null });
+    await start(
+      { job, held, slot, needs, bytes, controller: new AbortController(), ended: null },
+      limitedUntil,
+    );
   }
 
-  async function start(entry: Running): Promise<void> {
+  async function start(entry: Running, limitedUntil: string | undefined): Promise<void> {
     const { job, held } = entry;
     // Before the claim, so that the reconciler never sees a lease that nobody holds.
     running.add(entry);
     try {
-      const limitedUntil = job.payer === null ? undefined : await readLimit(db, job.payer);
       const claimed = await claimJob(db, job, { worker, limitedUntil, lease: held.lease });
       if (claimed.job.lease === null) return void dispatcher.enqueue(claimed.task);
       entry.ended = options.run({ ...entry, ...claimed }).finally(() => {

@@ -54,7 +54,8 @@ export async function resolveTask(
   const own = withoutHidden(request.settings?.env);
   const task = { ...request.settings, env: request.settings?.env && hideValues(own) };
   const { settings, sources } = await chooseAccount(db, resolveSettings({ ...layers, task }));
-  const [baseNotices] = await Promise.all([
+  const [author, baseNotices] = await Promise.all([
+    request.author ?? authorOf(person, mirror),
     notices(mirror, base.commit),
     mirror.pin(pinName(base.commit), base.commit),
   ]);
@@ -65,7 +66,7 @@ export async function resolveTask(
     facts: {
       project: project.id,
       base,
-      author: request.author ?? (await authorOf(person, mirror)),
+      author,
       settings,
       sources,
       notices: [...baseNotices, ...settingsNotices],

@@ -18,9 +18,8 @@ import type { Runtime } from "../../runtime.ts";
 import { NotFound } from "../../store/errors.ts";
 import { listSnapshots } from "../../store/snapshots.ts";
 import { findTask } from "../../store/tasks.ts";
-import { redactorOf } from "../../task-secrets.ts";
+import { readSecrets } from "../../task-secrets.ts";
 import { baseOf, findSnapshot, latestSnapshot } from "../../task-snapshots.ts";
-import { readVariables } from "../../task-variables.ts";
 import { requireRole } from "../access/roles.ts";
 import type { App } from "../app.ts";
 import { content } from "../openapi.ts";
@@ -49,7 +48,7 @@ export function snapshotRoutes(app: App, runtime: Runtime): void {
   }
 
   const redactorFor = async (task: TaskRecord): Promise<Redactor> =>
-    redactorOf(runtime, task, await readVariables(db, task));
+    (await readSecrets(runtime, task)).redactor;
 
   async function openReview(
     id: string,
