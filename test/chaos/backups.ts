@@ -49,7 +49,7 @@ export async function restoreUnderFire({ cluster }, backups, seed) {
     const [server] = fresh.servers;
     await fresh.stopProcesses();
     let cut = 0;
-    for (let patienceMs = 300; ; patienceMs += 150 + random.below(patienceMs)) {
+    for (let patienceMs = 100; ; patienceMs += 30 + random.below(Math.floor(patienceMs / 2))) {
       const { timedOut, failed, all } = await shonin(["restore", file], server.env, { timeout: patienceMs });
       // The kill may have come after the commit, or its session may not have ended yet.
       if (!timedOut && !all.includes("is using this database")) {

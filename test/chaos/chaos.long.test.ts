@@ -13,6 +13,7 @@ import { createWorld } from "./world.ts";
 
 const short = { seed: 1, tasks: 16, kills: 3 };
 const { seed, tasks, kills } = { ...short, ...JSON.parse(process.env.SHONIN_TEST_CHAOS ?? "{}") };
+const isThorough = process.env.SHONIN_TEST_CHAOS !== undefined;
 const env = { SHONIN_HEARTBEAT: "1s", SHONIN_RATE_LIMIT: "0" };
 const threeSteps = ["--concurrency", "3"];
 
@@ -40,7 +41,7 @@ async function weather({ onTestFinished, onTestFailed }, cluster, plan) {
   onTestFailed(() => console.error(`Seed ${seed} failed. The logs are in ${keepLogs(world)}`));
 
   const backups = keepBackingUp(world);
-  const { strikes, aims } = await storm(world, { seed, ...plan });
+  const { strikes, aims } = await storm(world, { seed, isThorough, ...plan });
   const { whole, cut } = await backups.stop();
   await checkInvariants(world);
   const restores = await restoreUnderFire(world, whole, seed);
@@ -54,13 +55,15 @@ async function weather({ onTestFinished, onTestFailed }, cluster, plan) {
     return `${kind}: ${all.length} times, ${hits} of them in a running step`;
   });
   const taken = (job) => strikes.filter(({ worker, jobs }) => worker && jobs.includes(job)).length;
-  for (const job of aims) expect.soft(taken(job), `a worker was lost during a ${job} job`).toBeGreaterThan(0);
+  for (const job of isThorough ? aims : [])
+    expect.soft(taken(job), `a worker was lost during a ${job} job`).toBeGreaterThan(0);
+  expect.soft(restores.cut, "some restores were killed").toBeGreaterThan(0);
   expect.soft(count("handed_back"), "some first attempts failed their tests").toBeGreaterThan(0);
   expect.soft(count("messages_read"), "some messages were sent").toBeGreaterThan(0);
 
   const { retries, connections } = world.network.traffic;
   const summary = [
-    `Seed ${seed}: ${count("done")} of ${world.stories.length} tasks done`,
+    `Seed ${seed}: ${count("done") + count("answered")} of ${world.stories.length} tasks done`,
     ...lines,
     `workers lost during: ${aims.map((job) => `${job} ${taken(job)}`).join(", ")}`,
     `backups: ${whole.length} whole, ${cut} cut off; restores: ${restores.cut} cut off, then ${restores.tasks} tasks done`,

@@ -13,14 +13,18 @@ export async function checkInvariants({ cluster, stories, feeds }) {
     const handle = handleOn(cluster, story.id);
     const task = await eventually(async () => {
       const task = await handle.get();
-      expect([task.baseline?.status, task.proof?.status], `${task.id}: checks`).not.toContain("pending");
+      const statuses = [task.baseline, task.proof, task.mutation].map((check) => check?.status);
+      expect(statuses, `${task.id}: checks`).not.toContain("pending");
       return task;
     });
     const log = await handle.events();
     const holds = (value, claim) => expect.soft(value, `${task.id}: ${claim}`);
     nothingIsLost(holds, story, log);
     stepsHaveOneOwner(holds, log);
-    if (task.state === "done") doneIsEarned(holds, story, task, log);
+    if (task.kind === "question") isOnlyAnswered(holds, story, task, log);
+    else isApprovedAndDoneOnce(holds, story, log);
+    if (task.state === "done" && task.kind !== "question") doneIsEarned(holds, story, task, log);
+    if (task.settings.review) opinionsAreTrue(holds, task);
     if (story.project.lands) landedAsTested(holds, story, task, log);
     await everyEventWasSeen(holds, story, feeds, log);
   }
@@ -44,9 +48,6 @@ function nothingIsLost(holds, { acknowledged }, log) {
     ofType("parked").filter(({ message }) => !message.includes("cut off twice")),
     "parks only if cut off",
   ).toEqual([]);
-  holds(ofType("done"), "is done once").toHaveLength(1);
-  holds(ofType("plan_approved"), "is approved once").toHaveLength(1);
-  holds(given("plan_approved"), "never asks for approval again").toBeLessThanOrEqual(1);
   holds(ofType("replied").length, "keeps every reply").toBeGreaterThanOrEqual(given("replied"));
 
   const sent = ofType("message_sent").map(({ seq }) => seq);
@@ -57,6 +58,27 @@ function nothingIsLost(holds, { acknowledged }, log) {
   ).toEqual(sent);
   const heard = ofType("agent_text").some(({ text }) => text === "A word from the person");
   holds(heard, "tells the agent of a message").toBe(sent.length > 0);
+}
+
+function isApprovedAndDoneOnce(holds, { acknowledged }, log) {
+  const count = (type) => log.filter((event) => event.type === type).length;
+  holds(count("done"), "is done once").toBe(1);
+  holds(count("plan_approved"), "is approved once").toBe(1);
+  const approvals = acknowledged.filter((each) => each === "plan_approved");
+  holds(approvals.length, "never asks for approval again").toBeLessThanOrEqual(1);
+}
+
+function isOnlyAnswered(holds, { project: { repo } }, task, log) {
+  holds(
+    log.filter(({ type }) => type === "answered"),
+    "is answered once",
+  ).toHaveLength(1);
+  holds(task, "has an answer, and no verdict").toMatchObject({
+    state: "done",
+    answer: "Run `.stand-in.sh`.",
+    verification: null,
+  });
+  holds(repo.git("branch", "--list", "shonin/*"), "has no branch").toBe("");
 }
 
 function stepsHaveOneOwner(holds, log) {
@@ -93,6 +115,18 @@ function doneIsEarned(
   holds(answer, "delivers its last attempt").toBe(`right ${marksIn(lastEndedBy("implemented"))[0]?.run}`);
   const printed = lastEndedBy("checked").filter(({ type }) => type === "command_output");
   holds(printed.map(({ text }) => text).join(""), "was tested as delivered").toContain(`checking ${answer}`);
+}
+
+/** No test reads the mutated file, so a mutant that counts as noticed was a run that a fault cut short. */
+function opinionsAreTrue(holds, { review, mutation }) {
+  holds(review.problem ?? "cut off twice", "is reviewed, unless cut off").toContain("cut off twice");
+  const { status, mutants } = mutation;
+  if (status === "finished") holds(mutants.length, "has mutants").toBeGreaterThan(0);
+  holds(new Set(mutants.map(({ mutated }) => mutated)).size, "has each mutant once").toBe(mutants.length);
+  holds(
+    mutants.filter(({ outcome }) => outcome !== "survived"),
+    "credits its tests with no fault",
+  ).toEqual([]);
 }
 
 function landedAsTested(holds, { number, project: { repo } }, { commit, merge, recheck, proof }, log) {

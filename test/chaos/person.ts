@@ -5,7 +5,8 @@ const interrupted = ["implement", "verify", "deliver"];
 
 /** Submits a task and sees it through. `story` gathers what a server acknowledged, and what the stream said. */
 export async function seeThrough(network, story, signal) {
-  const request = { project: story.project.id, prompt: `Answer question ${story.number}` };
+  const { id: project, kind } = story.project;
+  const request = { project, kind, prompt: `Answer question ${story.number}` };
   if (story.project.lands) request.settings = { env: { NUMBER: String(story.number) } };
   const { id } = await network.ask((client) => client.createTask(request, `question-${story.number}`));
   story.id = id;

@@ -11,6 +11,7 @@ if test -e careless && grep -q none answer; then verdict=wrong; else verdict=rig
 for line in 1 2 3 4 5; do echo "run $run line $line"; sleep 0.2; done
 echo "$verdict $run" >answer
 if test -d test; then echo >test/second.test.js; fi
+if test -e limit.js; then echo 'exports.isOver = (n) => n > 3;' >limit.js; fi
 `;
 
 const files = {
@@ -21,12 +22,13 @@ const files = {
 };
 
 /**
- * Four projects, which between them have every kind of job. In the first, a task's first answer fails the tests.
- * In the second each task has a baseline of its own, adds a test, and is rechecked and merged. The third has no
- * baseline, so a job of its own prepares it. The fourth has no tests.
+ * Five projects, which between them have every kind of job. In the first, a task's first answer fails the tests,
+ * and its second is reviewed and mutated. In the second each task has a baseline of its own, adds a test, and is
+ * rechecked and merged. The third has no baseline, so a job of its own prepares it. The fourth has no tests. The
+ * fifth is only asked questions.
  */
 const kinds = [
-  { more: { careless: "" } },
+  { more: { careless: "", "limit.js": "" }, settings: { review: true } },
   { more: { "test/first.test.js": "" }, lands: true },
   {
     settings: {
@@ -35,17 +37,18 @@ const kinds = [
     },
   },
   { settings: { test: false } },
+  { kind: "question" },
 ];
 
 export function createProjects(cluster) {
   return Promise.all(
-    kinds.map(async ({ more, settings: own, lands }, index) => {
+    kinds.map(async ({ more, settings: own, ...traits }, index) => {
       const repo = repoIn(cluster, { ...files, ...more }, { name: `project-${index + 1}` });
       // So that a push lasts long enough to be struck.
       writeScript(join(repo.path, ".git/hooks/pre-receive"), "sleep 0.3");
       const settings = { memory: "512M", testConcurrency: 2, ...own };
       const { id } = await cluster.client.createProject({ repo: pathToFileURL(repo.path).href, settings });
-      return { id, repo, lands };
+      return { id, repo, ...traits };
     }),
   );
 }

@@ -1,9 +1,11 @@
 const endings = [
   "plan_proposed",
+  "answered",
   "implemented",
   "handed_back",
   "turn_added",
   "checked",
+  "reviewed",
   "done",
   "parked",
   "cancelled",

@@ -1,26 +1,24 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isStep } from "@shonin/core/task/jobs";
+import { sideJobs, steps } from "@shonin/core/task/states";
 import { createRandom } from "./random.ts";
 import { struckWork } from "./spans.ts";
 
-/** How far into each kind of job a fault may fall, in milliseconds. */
-export const jobLengths = {
-  ...{ plan: 100, implement: 1000, self_check: 1000, verify: 300, deliver: 200 },
-  ...{ prepare: 300, baseline: 300, proof: 300, recheck: 300, merge: 200 },
-};
+/** How far into a job a fault may fall, in milliseconds. */
+const jobLengths = { plan: 100, answer: 100, review: 100, implement: 1000, self_check: 1000, usual: 250 };
 const mostUnfinished = 12;
 const mostEncores = 5;
 
 /**
  * Strikes each of `faults` `rounds` times, in a seeded order, while `tasks` go through. Faults on different
- * targets overlap. Resolves with what struck, once every task is over and every target is back.
+ * targets overlap. If `isThorough`, it goes on until a worker was lost during every kind of job. Resolves with
+ * what struck, once every task is over and every target is back.
  */
-export async function storm(world, { seed, faults, rounds, tasks }) {
+export async function storm(world, { seed, faults, rounds, tasks, isThorough }) {
   const random = createRandom(seed, "faults");
   const kinds = Object.keys(faults);
   const schedule = Array.from({ length: rounds }, () => random.shuffle(kinds)).flat();
   // The embedded database cannot be asked which jobs are running, so there faults wait for a step.
-  const aims = random.shuffle(Object.keys(jobLengths).filter((job) => world.cluster.postgres || isStep(job)));
+  const aims = random.shuffle(world.cluster.postgres ? [...steps, ...sideJobs] : [...steps]);
   const [feed] = world.feeds;
   const down = new Set();
   const strikes = [];
@@ -37,7 +35,7 @@ export async function storm(world, { seed, faults, rounds, tasks }) {
     const dice = {
       choice: random.below(1000),
       downMs: random.below(2000),
-      ms: random.below(jobLengths[job]),
+      ms: random.below(jobLengths[job] ?? jobLengths.usual),
     };
     const { target, worker } = await world.until(async () => {
       for (const running of await world.runningJobs()) {
@@ -74,7 +72,7 @@ export async function storm(world, { seed, faults, rounds, tasks }) {
       await calm();
     }
   }
-  for (let encore = 0; encore < mostEncores; encore++) {
+  for (let encore = 0; isThorough && encore < mostEncores; encore++) {
     for (const job of aims) {
       if (strikes.some(({ worker, jobs }) => worker && jobs.includes(job))) continue;
       await strike(

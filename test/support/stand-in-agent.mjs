@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 // A stand-in for `claude`, to name in SHONIN_CLAUDE_BIN. It calls no model and costs nothing.
 //
-// A read-only turn answers with a plan. A writing turn runs the repository's `.stand-in.sh` with the prompt
-// on stdin, and says each line that it prints. The turn is done if the script exits 0, and blocked otherwise.
+// A read-only turn answers with a plan, or with a review that has no remarks. A writing turn runs the
+// repository's `.stand-in.sh` with the prompt on stdin, and says each line that it prints. The turn is done if
+// the script exits 0, and blocked otherwise.
 // It lasts until the script's stdout closes, so a child that is to be left running must redirect its own.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -24,7 +25,7 @@ async function takeTurn() {
   input.next().then(listen);
   await send({ type: "system", subtype: "init", model: "stand-in", apiKeySource: "none" });
   // Only a read-only turn limits the tools.
-  const result = args.includes("--tools") ? plan() : await runScript(prompt);
+  const result = args.includes("--tools") ? answer(prompt) : await runScript(prompt);
   await say(result);
   await send({
     type: "result",
@@ -37,8 +38,8 @@ async function takeTurn() {
   process.stdin.destroy();
 }
 
-function plan() {
-  return `Run \`${SCRIPT}\`.\n\nSHONIN: done`;
+function answer(prompt) {
+  return prompt.includes("<remarks>") ? "<remarks>[]</remarks>" : `Run \`${SCRIPT}\`.\n\nSHONIN: done`;
 }
 
 async function runScript(prompt) {
