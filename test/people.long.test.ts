@@ -140,6 +140,8 @@ test("from a laptop: log in, run, get a second approver, and check out into a st
 
   await install.cli(["project", "set", "--project", project, "--set", "separateApprover=true"]);
   expect((await cli(["approve", task.id])).all).toMatch(/another\s+approver/);
+  const { all: shown } = await cli(["show", task.id]);
+  expect([shown.includes("shonin approve"), shown.includes("shonin revise")]).toEqual([false, true]);
   expect(await task.run()).toMatchObject({ state: "done", createdBy: "dev", approval: { by: "admin" } });
   expect((await cli(["checkout", task.id])).all).toContain("Switched to");
   expect(readFileSync(join(clone, "sum.js"), "utf8")).toBe(sum.fixed);

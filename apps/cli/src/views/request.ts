@@ -3,7 +3,7 @@ import { adviseOnPark, describeAccepting } from "@shonin/core/task/advice";
 import { describeBudget } from "@shonin/core/task/budget";
 import { describeCost } from "@shonin/core/task/cost";
 import { describeCounts } from "@shonin/core/verification/verdict";
-import { mayDecide, nameDecider, needsCaller } from "../caller.ts";
+import { callerIs, mayDecide, nameDecider, needsCaller } from "../caller.ts";
 import { quote } from "../terminal/layout.ts";
 import { bold, dim, yellow } from "../terminal/style.ts";
 import { denialLines } from "./denials.ts";
@@ -55,7 +55,8 @@ export function shortHash({ hash }: Plan): string {
 function forCaller(task: Task, advice: string): string {
   if (!needsCaller(task)) return `It waits for ${nameDecider(task)}.`;
   const lacksRole = task.parked?.reason === "evidence" && !mayDecide("accept", task);
-  return lacksRole ? "Reply to send it back, or ask an approver to accept the commit." : advice;
+  const other = callerIs("approver") ? "another" : "an";
+  return lacksRole ? `Reply to send it back, or ask ${other} approver to accept the commit.` : advice;
 }
 
 /** The failing run that a parked task is stuck on. */
