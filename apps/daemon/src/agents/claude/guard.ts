@@ -11,7 +11,7 @@ import { findHookPolicy, HOOK_NOT_CALLED } from "./hook-policy.ts";
 import type { Input } from "./input.ts";
 import { answerRequests, investigating } from "./investigate.ts";
 import { turnEnvironment } from "./invocation.ts";
-import { removeSettingsFile, settingsArguments } from "./login-settings.ts";
+import { removeSettingsFile, settingsArguments, turnSettingsPath } from "./login-settings.ts";
 import type { Message } from "./messages.ts";
 import { guardedBy, heedsOnlyManagedRules, READ_ONLY, rulesOf } from "./permissions.ts";
 import { parseSettings, REPOSITORY_SETTINGS, readSettingsFiles } from "./settings-files.ts";
@@ -55,11 +55,12 @@ export async function startGuard(turn: Turn, stream: Stream, input: Input): Prom
       : READ_ONLY;
   const isBypassed = (): boolean => hook !== null && !hook.wasCalled() && stream.calls.hasDecided();
 
+  const path = turnSettingsPath(folder);
   async function close(): Promise<void> {
     await hook?.close();
-    await removeSettingsFile(folder);
+    await removeSettingsFile(path);
   }
-  const ownSettings = await settingsArguments(settings, files, folder, env).catch(async (error: unknown) => {
+  const ownSettings = await settingsArguments(settings, files, path, env).catch(async (error: unknown) => {
     await close();
     throw error;
   });

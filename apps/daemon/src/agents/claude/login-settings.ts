@@ -23,16 +23,19 @@ const CLOUD_ROUTE = /^_?(GOOGLE|GCLOUD|GCE|CLOUDSDK|CLOUD_ML|VERTEX|AWS|AZURE)_/
 const HARMLESS = /^(CLAUDE_CODE_((DISABLE|MAX)_\w+|EFFORT_LEVEL|SUBAGENT_MODEL)|GIT_(AUTHOR|COMMITTER)_\w+)$/;
 
 /** No snapshot takes it, and a step sees it however it is isolated. */
-const FILE = ".git/shonin-settings.json";
+export function turnSettingsPath(folder: string): string {
+  return join(folder, ".git/shonin-settings.json");
+}
 
 /**
  * `--settings`, with the account's own value for whatever the repository's settings say about the login.
- * Leaving those settings out would take CLAUDE.md, skills and MCP servers with them.
+ * Leaving those settings out would take CLAUDE.md, skills and MCP servers with them. A value that may be
+ * secret is written to `path`.
  */
 export async function settingsArguments(
   settings: object,
   { managed, user, repository }: SettingsFiles,
-  folder: string,
+  path: string,
   env: Environment,
 ): Promise<string[]> {
   const theirs = repository.map((file) => file.settings);
@@ -56,13 +59,12 @@ export async function settingsArguments(
   if ([...helpers, ...variables].every(([, value]) => value === "")) return ["--settings", text];
 
   // The account's value may be its key, and every user of the machine can read a command line.
-  const path = join(folder, FILE);
   await mkdir(dirname(path), { recursive: true });
-  await removeSettingsFile(folder);
+  await removeSettingsFile(path);
   await writeFile(path, text, { flag: "wx", mode: 0o640 });
   return ["--settings", path];
 }
 
-export function removeSettingsFile(folder: string): Promise<void> {
-  return rm(join(folder, FILE), { force: true }).catch(() => {});
+export function removeSettingsFile(path: string): Promise<void> {
+  return rm(path, { force: true }).catch(() => {});
 }

@@ -75,5 +75,7 @@ export function heedsOnlyManagedRules({ managed }: SettingsFiles): boolean {
 /** For a person at the CLI's own screen, where there is no guard and no isolation. */
 export async function attachArguments(place: ResumePlace, env: Environment): Promise<string[]> {
   if (place.hasEditedSettings) return ["--setting-sources=user"];
-  return settingsArguments({}, await readSettingsFiles(place.folder, env), place.folder, env);
+  // The file outlasts the session, so it is beside the folder, where no later step can read it.
+  const path = `${place.folder}.settings.json`;
+  return settingsArguments({}, await readSettingsFiles(place.folder, env), path, env);
 }
