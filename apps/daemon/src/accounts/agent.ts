@@ -54,7 +54,7 @@ async function logIn({ db, env, agents }: Runtime, settings: Settings): Promise<
 
 async function recordUsage(db: Db, key: string, result: TurnResult, startedAt: Date): Promise<void> {
   if ("finalMessage" in result) await liftLimit(db, key, startedAt);
-  // A refusal that states no reset is an overload or a burst. Like one model's limit, it holds only its own task.
+  // A refusal that states no reset is a burst. Like one model's limit, it holds only its own task.
   else if (
     result.failure.kind === "rate_limit" &&
     result.failure.until !== null &&

@@ -101,6 +101,7 @@ describe("failures", () => {
       "conversation_lost",
     ],
     [500, "api_error", "The rate limit service is down", "outage"],
+    [529, "overloaded_error", "Overloaded", "outage"],
   ])("%i %s: %s", async (status, type, message, kind) => {
     const { take } = await setUp(() => ({ status, type, message }), {
       env: { CLAUDE_CODE_MAX_RETRIES: "0" },

@@ -55,7 +55,7 @@ function failureOfResult(result: ResultMessage, { turn, stream }: Finished): Age
       message: `${said}\nWaiting does not help. Buy credits, or change \`model\` or the account.`,
     };
   }
-  if (status === 429 || status === 529 || error === "rate_limit") return rateLimit(stream, message);
+  if (status === 429 || error === "rate_limit") return rateLimit(stream, message);
   if (status === 401 || error === "authentication_failed") return loginFailure(turn, status);
   if (error === "billing_error")
     return {

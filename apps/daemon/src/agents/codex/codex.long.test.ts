@@ -113,6 +113,7 @@ test.each([
   [429, "usage_limit_reached", { kind: "rate_limit", until: new Date((resetsAt + 60) * 1000).toISOString() }],
   [429, "insufficient_quota", { kind: "setup" }],
   [503, "server_error", { kind: "outage" }],
+  [529, "overloaded_error", { kind: "outage" }],
   [400, "context_length_exceeded", { kind: "conversation_lost" }],
 ])("understands %i %s", async (status, type, failure) => {
   const headers = { "x-codex-primary-reset-at": String(resetsAt) };

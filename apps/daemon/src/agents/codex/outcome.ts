@@ -7,11 +7,11 @@ import type { Stream } from "./stream.ts";
 
 type Finished = Supervised & { install: Install; turn: Turn; stream: Stream };
 
-const RATE_LIMITED = /status:? (429|529)\b|hit your usage limit|at capacity|rate limit (reached|exceeded)/i;
+const RATE_LIMITED = /status:? 429\b|hit your usage limit|rate limit (reached|exceeded)/i;
 const LOGIN_REFUSED = /status:? 401\b|^Missing environment variable|(log|sign) in again/i;
 const ONE_MODEL = /hit your usage limit for /i;
 const OUTAGE =
-  /status:? 5\d\d\b|stream disconnected|error sending request|connection failed|high demand|request timed out/i;
+  /status:? 5\d\d\b|stream disconnected|error sending request|connection failed|high demand|at capacity|request timed out/i;
 const REJECTED = /status:? (400|413|422)\b|invalid_request_error|invalid.prompt|flagged/i;
 const RESET = /try again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)/i;
 
