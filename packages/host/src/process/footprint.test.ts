@@ -15,6 +15,6 @@ test.each([
   const meter = createMemoryMeter(3072 * MB, {
     footprintBytes: async (rows) => sumFootprints(listing, rows),
   });
-  expect(await meter.isOverCap(browser)).toBe(isOver);
+  expect([await meter.isOverCap(browser), await meter.isOverCap(browser)]).toEqual([isOver, isOver]);
   expect(meter.peakBytes()).toBe(peak * MB);
 });

@@ -4,7 +4,7 @@ export type MemoryMeter = {
   isOverCap(members: readonly ProcessRow[]): Promise<boolean>;
   /** As of the last reading. */
   headroomBytes(): number;
-  /** Null when the command ended before the first reading. */
+  /** Null when the command ended before the second reading. The first is taken as it starts, and tells nothing. */
   peakBytes(): number | null;
 };
 
@@ -14,6 +14,7 @@ const READINGS_PER_CONFIRMATION = 20;
 /** RSS is cheap, but counts a shared page once for each process. Only its footprint can put a run over its cap. */
 export function createMemoryMeter(capBytes: number, table: ProcessTable): MemoryMeter {
   let peak = 0;
+  let readings = 0;
   let latest = capBytes;
   let overcount = 0;
   let readingsLeft = 0;
@@ -33,7 +34,7 @@ export function createMemoryMeter(capBytes: number, table: ProcessTable): Memory
     async isOverCap(members: readonly ProcessRow[]): Promise<boolean> {
       const bytes = await measure(members);
       if (members.length > 0) latest = bytes;
-      peak = Math.max(peak, bytes);
+      if (++readings > 1 || bytes > capBytes) peak = Math.max(peak, bytes);
       return bytes > capBytes;
     },
     headroomBytes: () => capBytes - latest,
