@@ -23,7 +23,8 @@ test("a long transcript", async ({ task: { meta } }) => {
   onTestFinished(() => browser.close());
   const { page, errors } = await openPage(browser, install);
   await page.goto(`/tasks/${task.id}?tab=transcript`);
-  const last = page.getByText(`Read line ${EVENTS} of`);
+  // The agent's summary, above the tabs, ends with the same line.
+  const last = page.getByRole("tabpanel").getByText(`Read line ${EVENTS} of`);
   await last.waitFor({ timeout: 120_000 });
   meta.loadMs = await page.evaluate(() => performance.now());
   meta.frameMs = await last.evaluate(scrollUp, FRAMES);
