@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { claudeBin } from "./support/agents.ts";
 import { shoninBin, startInstall } from "./support/daemon.ts";
 import { needs } from "./support/needs.ts";
-import { plans, submit, sum } from "./support/scenario.ts";
+import { plans, submit, sum, sumProject } from "./support/scenario.ts";
 import { openTerminal } from "./support/terminal.ts";
 
 const question = "Should the sum add or multiply?";
@@ -84,6 +84,20 @@ describe.skipIf(!needs("tmux"))("attach", () => {
     expect(verification).toMatchObject({ kind: "server" });
     expect(`${task.repo.git("show", `${commit}:sum.js`)}\n`).toBe(sum.fixed);
     expect(await task.events("agent_started")).toHaveLength(turns);
+  });
+
+  test("keeps what the person wrote before setup had worked, and runs setup on that", async () => {
+    const files = { ...sumProject, "setup.sh": "exit 1\n" };
+    const settings = { setup: "sh setup.sh", baseline: false };
+    const task = await submit(install, [plans()], { files, settings });
+    expect((await task.run()).parked.reason).toBe("setup");
+
+    const { folder } = await install.client.attach(task.id, hostname());
+    writeFileSync(join(folder, "setup.sh"), "echo made > generated\n");
+    writeFileSync(join(folder, "sum.js"), sum.fixed);
+    const { verification, commit } = await task.reply();
+    expect(verification).toMatchObject({ kind: "server" });
+    expect(task.repo.git("diff", "--name-only", "main", commit)).toBe("setup.sh\nsum.js");
   });
 
   test("starts the person's shell where the agent cannot be opened", async () => {

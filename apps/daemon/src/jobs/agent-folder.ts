@@ -39,8 +39,8 @@ export async function openAgentFolder(context: JobContext): Promise<void> {
 
 /** The same, with what setup makes. Gives the reason to park, if any. */
 export async function setUpAgentFolder(context: JobContext): Promise<Parked | null> {
-  const { task, workspace, host } = context;
-  const { setup, copy } = task.settings;
+  const { workspace, host } = context;
+  const { setup, copy } = context.task.settings;
   const folder = workspace.agentFolder;
   const wanted = JSON.stringify({ setup, copy });
 
@@ -49,8 +49,12 @@ export async function setUpAgentFolder(context: JobContext): Promise<Parked | nu
   if (!isWhole || !host.runner.containment.isIsolated) await flattenOverlays(folder);
   const last = await recall(context, "setup");
   if (isWhole && last === wanted) return null;
-  // Without this, what the agent wrote since its last snapshot would be taken for setup's, and left out.
-  if (last !== null) await readAgentFolder(context);
+  // What was written since the last snapshot would be taken for setup's, and left out. A person's edits are
+  // stored as well, since they may be what mends setup.
+  if (context.task.machine.isTakenOver) {
+    const unstored = await takeSnapshot(context, standingMessage(context.task));
+    if (unstored) return unstored;
+  } else if (last !== null) await readAgentFolder(context);
   // So that a crash runs it again.
   await rm(fileOf(context, "setup"), { force: true });
 
@@ -58,7 +62,7 @@ export async function setUpAgentFolder(context: JobContext): Promise<Parked | nu
   const failed = setup === false ? null : await install(context, setup);
   if (setup !== false) await workspace.recordSetup();
   // The fault may be the agent's own, or the very task, and it cannot mend that from outside the folder.
-  if (failed && task.commit === null && !hasUnheardReply(task))
+  if (failed && context.task.commit === null && !hasUnheardReply(context.task))
     return { reason: "setup", message: describeRun(failed, 2048) };
   await writeFile(fileOf(context, "setup"), failed ? "failed" : wanted);
   return null;
@@ -165,17 +169,14 @@ async function ensureFolder(context: JobContext): Promise<{ created: boolean }> 
   if (await holdsLatestWork(workspace.agentFolder, task)) return workspace.ensureAgentFolder(task.commit);
   await workspace.remove();
   const made = await workspace.ensureAgentFolder(task.commit);
-  await remember(context, "lost", JSON.stringify(task.leftOut.filter(({ isTooLarge }) => !isTooLarge)));
+  const lost = task.leftOut.filter(({ isTooLarge }) => !isTooLarge);
+  await writeFileAtomic(fileOf(context, "lost"), JSON.stringify(lost));
   await recordLineage(workspace.agentFolder, task, [task.commit]);
   return made;
 }
 
 function recall(context: JobContext, fact: Fact): Promise<string | null> {
   return readOrNull(fileOf(context, fact));
-}
-
-function remember(context: JobContext, fact: Fact, value: string): Promise<void> {
-  return writeFileAtomic(fileOf(context, fact), value);
 }
 
 function fileOf({ workspace }: JobContext, fact: Fact): string {
