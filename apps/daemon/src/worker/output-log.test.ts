@@ -48,3 +48,17 @@ test("past its limit a step keeps its start and its end", async () => {
   expect(texts.filter((text) => text.includes("output cut"))).toHaveLength(1);
   expect(JSON.stringify(batches).length).toBeLessThan(100_000);
 });
+
+test("a secret is masked in the rule that would allow a denied call", async () => {
+  const stored = [];
+  const log = createOutputLog(
+    async (lines) => void stored.push(...lines),
+    createRedactor(["hunter2hunter2"]),
+  );
+  const command = "sed -i s/KEY/hunter2hunter2/ /etc/app.conf";
+  await log.emit({ type: "tool_denied", summary: command, grant: { setting: "allow", entry: command } });
+  await log.close();
+  const { summary, grant } = JSON.parse(stored[0]);
+  expect(summary).not.toContain("hunter2");
+  expect(grant).toEqual({ setting: "allow", entry: summary });
+});

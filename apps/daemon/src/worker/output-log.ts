@@ -20,7 +20,7 @@ const stampBytes = 68;
 const maxEventBytes = 64 * 1024 - stampBytes;
 /** A batch is copied several times on its way into the database. */
 const maxPendingBytes = MiB / 4;
-const names = new Set(["type", "phase", "folder", "activity", "job"]);
+const names = new Set(["type", "phase", "folder", "activity", "job", "setting"]);
 let clock = { ms: 0, at: "" };
 
 /** One job's output as lines of JSON, in batches that grow while the store is busy. `store` must not reject. */
@@ -97,14 +97,12 @@ function fit(whole: Output): { line: string; bytes: number } {
   }
 }
 
-function mapText(output: Output, change: (text: string) => string): Output {
-  const isText = (key: string, value: unknown): value is string =>
-    typeof value === "string" && !names.has(key);
-  const fields = Object.entries(output).map(([key, value]) => [
-    key,
-    isText(key, value) ? change(value) : value,
-  ]);
-  return Object.fromEntries(fields);
+function mapText<Fields extends object>(fields: Fields, change: (text: string) => string): Fields {
+  const changed = Object.entries(fields).map(([key, value]) => {
+    if (typeof value === "string") return [key, names.has(key) ? value : change(value)];
+    return [key, value?.constructor === Object ? mapText(value, change) : value];
+  });
+  return Object.fromEntries(changed);
 }
 
 function notice(text: string): string {
