@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startInstall } from "./support/daemon.ts";
 import { eventually } from "./support/eventually.ts";
-import { done, fixes, plans, processesWith, submit, sum, write, writes } from "./support/scenario.ts";
+import { done, fixes, plans, processesWith, repoIn, submit, sum, write, writes } from "./support/scenario.ts";
 
 const suite = (...cases) =>
   `const { test } = require("node:test");\nconst assert = require("node:assert");\nconst { sum } = require("./sum.js");\n${cases
@@ -42,6 +42,17 @@ describe.concurrent("the baseline", () => {
     }
     expect(await first.run()).toMatchObject({ state: "done", proof: { status: "fails_without", failed: 1 } });
     expect(readFileSync(tally, "utf8")).toBe("run\nrun\n");
+  });
+
+  test("that a copied file failed is run again once that file is mended", async () => {
+    const settings = { test: "grep -q mended .env", copy: [".env"] };
+    const repo = repoIn(install, { ".gitignore": ".env\n" });
+    repo.write({ ".env": "broken\n" });
+    const first = await submit(install, [plans()], { repo, settings });
+    expect((await once(first, "baseline")).baseline.status).toBe("failing");
+    repo.write({ ".env": "mended\n" });
+    const second = await submit(install, [plans()], { repo, project: first.project, settings });
+    expect((await once(second, "baseline")).baseline.status).toBe("passing");
   });
 
   test("that hits a cap parks before any implementing, until the settings are mended", async () => {

@@ -11,6 +11,6 @@ export async function baseline(context: JobContext): Promise<JobResult> {
   // It was let in without a slot, for a result that no longer fits.
   if (!known && job.isShared) return { type: "release" };
   const result = known ?? toBaseline(await testCommit(context, job.commit));
-  if (!known) await persist(() => saveResult(runtime.db, key, result));
+  if (!known) await persist(() => saveResult(runtime.db, key, result, context.settings));
   return { type: "record", changes: [{ type: "baseline_finished", baseline: result.baseline }] };
 }

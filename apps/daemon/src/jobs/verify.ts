@@ -24,7 +24,7 @@ export async function verify(context: JobContext): Promise<JobResult> {
   // A command that picks its tests by the change runs none on a base, so this run could not stand for that one.
   const onBase = task.baseline?.run?.counts;
   if (tested.run.outcome === "passed" && task.baseline && (!onBase || onBase.passed + onBase.failed > 0))
-    await persist(() => saveResult(runtime.db, key, toBaseline(tested)));
+    await persist(() => saveResult(runtime.db, key, toBaseline(tested), task.settings));
   return { type: "report_pass", run: tested.run, checks, audited, preview: await previewSnapshot(context) };
 }
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Baseline } from "@shonin/core/api/evidence";
+import type { Settings } from "@shonin/core/project/settings";
 import type { TaskRecord } from "@shonin/core/task/record";
 import { testRunKeys } from "@shonin/core/task/results";
 import { wellFormed } from "@shonin/core/text/clean";
@@ -50,9 +51,17 @@ export async function findResult(db: Db, inputKey: string, askedAt?: Date): Prom
   return row?.value ?? null;
 }
 
-export async function saveResult(db: Db, inputKey: string, result: SharedResult): Promise<void> {
-  // What kept the tests from running may be mended at any moment, so only those who are waiting share that.
-  const sharedUntil = new Date(Date.now() + (result.baseline.status === "unable" ? 0 : sharedForMs));
+export async function saveResult(
+  db: Db,
+  inputKey: string,
+  result: SharedResult,
+  { copy }: Pick<Settings, "copy">,
+): Promise<void> {
+  // What kept the tests from running may be mended at any moment, and so may a copied file that failed them.
+  // Only those who are waiting share such a result.
+  const { status } = result.baseline;
+  const isFleeting = status === "unable" || (status === "failing" && copy.length > 0);
+  const sharedUntil = new Date(Date.now() + (isFleeting ? 0 : sharedForMs));
   const set = { value: wellFormed(result), sharedUntil };
   await db
     .insert(results)
