@@ -17,7 +17,7 @@ export type Dispatcher = {
   /** Starts or parks the tasks whose earlier task has ended. It never rejects either. */
   advanceChains(): Promise<void>;
   /** Names this process's own worker. Its own jobs that are due then need no trip through the queue. */
-  offerDirectly(worker: string, offer: (id: string) => void): void;
+  offerDirectly(worker: string, offer: () => void): void;
 };
 
 /** Each worker has a queue for the jobs that need its folders. All other jobs share one. */
@@ -26,15 +26,15 @@ export function jobQueue(queues: Queues, worker: string | null): JobQueue<{ id: 
 }
 
 export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatcher {
-  const local = new Map<string | null, (id: string) => void>();
+  let local: { worker: string; offer(): void } | undefined;
 
   async function enqueue(task: TaskRecord): Promise<void> {
     const waiting = wantedJobs(task).filter(({ kind }) => !(isStep(kind) && task.machine.isRunning));
     const added = waiting.map((job) => {
       const id = jobId(task.id, job);
       const delayMs = job.notBefore === null ? 0 : Date.parse(job.notBefore) - Date.now();
-      const offer = local.get(job.affinity);
-      return offer && delayMs <= 0 ? offer(id) : jobQueue(queues, job.affinity).add(id, { id }, { delayMs });
+      if (local?.worker === job.affinity && delayMs <= 0) return local.offer();
+      return jobQueue(queues, job.affinity).add(id, { id }, { delayMs });
     });
     await Promise.all(added).catch((err: unknown) =>
       log.warn({ err, task: task.id }, "A job could not be queued"),
@@ -61,6 +61,8 @@ export function createDispatcher(db: Db, queues: Queues, log: Logger): Dispatche
     dispatch,
     enqueue,
     advanceChains,
-    offerDirectly: (worker, offer) => void local.set(worker, offer),
+    offerDirectly(worker, offer) {
+      local = { worker, offer };
+    },
   };
 }

@@ -62,7 +62,7 @@ export function applyCommand(db: Db, taskId: string, command: Command, fence?: F
     const [row] = await tx.select(storedFields).from(tasks).where(eq(tasks.id, taskId)).for("no key update");
     if (!row) throw new NotFound(`There is no task ${taskId}.`);
     const { task: before, problem } = await readRecord(tx, row);
-    if (problem && command.type !== "cancel") throw new Refusal(problem);
+    if (problem && command.type !== "cancel" && command.type !== "lose") throw new Refusal(problem);
 
     const { shown, variables } = takeVariables(wellFormed(command));
     const { task, events } = fold(before, row.lastSeq, decide(before, shown));

@@ -8,7 +8,7 @@ import { openDatabase } from "../database/database.ts";
 import { startLocation } from "../database/testing/open.ts";
 import { claimJob } from "./claims.ts";
 import { applyCommand, insertTask } from "./commands.ts";
-import { listJobs } from "./jobs.ts";
+import { endLease, listJobs } from "./jobs.ts";
 import { appendOutput } from "./log.ts";
 import { refoldRecords } from "./records.ts";
 import { events, projects, tasks } from "./schema.ts";
@@ -106,6 +106,11 @@ describe.each(configurations.slice(0, 2).filter(({ isAvailable }) => isAvailable
       await expect(applyCommand(db, task.id, { type: "reply", text: null, by: "a" })).rejects.toThrow(
         "event 2",
       );
+      const { id, kind, ticket } = busy.find(({ taskId }) => taskId === task.id);
+      const lose = { type: "lose", job: { kind, ticket }, isAgain: false };
+      const held = { id, taskId: task.id, lease: task.id };
+      await applyCommand(db, task.id, lose, (tx, after) => endLease(tx, held, after, true));
+      expect((await listJobs(db, "leased")).map(({ taskId }) => taskId)).not.toContain(task.id);
       await applyCommand(db, task.id, { type: "cancel", by: "a" });
 
       await db.update(events).set({ json }).where(eventAt(mended.id, 2));
