@@ -90,13 +90,16 @@ export async function collectEnvironments(places: Places): Promise<void> {
   const mounted = (await Promise.all(folders.map(readOverlays))).flat();
   for (const shelf of await pathsIn(places.environments)) {
     const all = await Promise.all(
-      (await pathsIn(shelf)).map(async (path) => {
-        const { mtimeMs } = await stat(join(path, manifest)).catch(() => stat(path));
-        return { path, idleMs: Date.now() - mtimeMs, environment: await readEnvironment(path) };
-      }),
+      (await pathsIn(shelf)).map(async (path) => ({
+        path,
+        idleMs: await idleMsOf(path),
+        environment: await readEnvironment(path),
+      })),
     );
-    for (const [rank, { path, idleMs, environment }] of all.sort((a, b) => a.idleMs - b.idleMs).entries()) {
-      const isInUse = idleMs < justUsedMs || mounted.some(({ lower }) => lower.startsWith(`${path}/`));
+    for (const [rank, { path, environment }] of all.sort((a, b) => a.idleMs - b.idleMs).entries()) {
+      // Asked again, since a job may have taken it while the last one was removed.
+      const isInUse =
+        (await idleMsOf(path)) < justUsedMs || mounted.some(({ lower }) => lower.startsWith(`${path}/`));
       const isUseful = environment !== null && !hasExpired(environment) && rank < keptPerRepository;
       if (!isInUse && !isUseful) await removeLargeTree(join(path, manifest), path);
     }
@@ -115,6 +118,10 @@ async function readEnvironment(path: string): Promise<Environment | null> {
   const text = await readOrNull(join(path, manifest));
   // The state folder may have been moved.
   return text === null ? null : { ...JSON.parse(text), path };
+}
+
+async function idleMsOf(path: string): Promise<number> {
+  return Date.now() - (await stat(join(path, manifest)).catch(() => stat(path))).mtimeMs;
 }
 
 function hasExpired({ madeMs }: Environment): boolean {

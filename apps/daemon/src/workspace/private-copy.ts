@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { lstat, mkdir, readFile, readlink, realpath, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { limitsFor } from "@shonin/core/project/units";
+import { writeFileAtomic } from "@shonin/host/files/atomic";
 import type { Overlay } from "@shonin/host/run/types";
 import { execa } from "execa";
 import { lstatOrNull, readOrNull, removeLargeTree } from "../git/disk.ts";
@@ -81,7 +82,7 @@ export async function copyInto(sandbox: Sandbox, saved: Saved, folder: string): 
     if (holdsReport || !(await hasOverlays(sandbox))) await copy(`${lower}/.`, target);
     else overlays.push(await addLayer(folder, overlays.length, target, lower));
   }
-  if (overlays.length > 0) await writeFile(overlaysFile(folder), JSON.stringify(overlays));
+  if (overlays.length > 0) await writeFileAtomic(overlaysFile(folder), JSON.stringify(overlays));
 
   const here = await realpath(folder);
   for (const file of here === madeAt ? [] : toRelocate) {
@@ -147,7 +148,12 @@ export function hasOverlays({ host, run, settings }: Sandbox): Promise<boolean> 
     await removeLargeTree(root);
     return exitCode === 0;
   }
-  host.hasOverlays ??= host.runner.containment.isIsolated ? probe() : Promise.resolve(false);
+  if (!host.runner.containment.isIsolated) return Promise.resolve(false);
+  host.hasOverlays ??= probe().catch((error: unknown) => {
+    // A full disk, say, tells nothing about the next time.
+    host.hasOverlays = undefined;
+    throw error;
+  });
   return host.hasOverlays;
 }
 
