@@ -145,6 +145,10 @@ describe.runIf(needs("initdb", "postgres"))("planted secrets", () => {
     );
     for (const role of roles) {
       const { token } = await client.createToken({ name: role, role });
+      const asHistory = await fetch(`${install.url}/v1/tasks/${task.id}/history/${parked.commit}`, {
+        headers: { authorization: `Bearer ${token}` },
+      });
+      expect(asHistory.status, role).toBe(["viewer", "member"].includes(role) ? 403 : 200);
       for (const path of asked) {
         const response = await fetch(install.url + path, { headers: { authorization: `Bearer ${token}` } });
         if (path.endsWith("/bundle"))

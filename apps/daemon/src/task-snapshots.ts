@@ -1,13 +1,18 @@
 import type { TaskRecord } from "@shonin/core/task/record";
+import type { Redactor } from "@shonin/core/text/redact";
 import type { Db } from "./database/database.ts";
+import type { Range } from "./git/diff.ts";
 import { newestAncestor, readCommit } from "./git/history.ts";
 import type { Mirror } from "./git/mirror.ts";
+import { filesWithSecrets } from "./git/secrets.ts";
+import type { Runtime } from "./runtime.ts";
 import { Ambiguous, NotFound } from "./store/errors.ts";
 import { listSnapshots } from "./store/snapshots.ts";
 
 /** A turn that was cancelled leaves a snapshot that the task never heard of. */
 export async function latestSnapshot(db: Db, task: TaskRecord): Promise<string | null> {
-  return task.state === "cancelled" ? ((await listSnapshots(db, task.id)).at(-1) ?? null) : task.commit;
+  const last = task.state === "cancelled" ? (await listSnapshots(db, task.id)).at(-1) : undefined;
+  return last && !task.snapshots.some(({ commit }) => commit === last) ? last : task.commit;
 }
 
 /** Default: the latest. */
@@ -22,6 +27,22 @@ export async function findSnapshot(db: Db, task: TaskRecord, prefix: string | un
   if (!commit) throw new NotFound(`Task ${task.id} has no snapshot "${wanted}". It has: ${known}.`);
   if (other) throw new Ambiguous(`"${wanted}" starts more than one snapshot: ${known}.`);
   return commit;
+}
+
+/** From the snapshot's own base. */
+export async function rangeOf({ repositories }: Runtime, task: TaskRecord, commit: string): Promise<Range> {
+  const mirror = await repositories.mirrorWith(task, commit);
+  return { gitDir: mirror.path, base: await baseOf(mirror, task, commit), commit };
+}
+
+/** Always against the snapshot's own base: a secret that an earlier snapshot added is still a secret. */
+export async function addsSecret(
+  runtime: Runtime,
+  task: TaskRecord,
+  commit: string,
+  redactor: Redactor,
+): Promise<boolean> {
+  return (await filesWithSecrets(await rangeOf(runtime, task, commit), redactor)).length > 0;
 }
 
 /** A snapshot stands on the base that its task had at the time, or on a signed copy of that. */

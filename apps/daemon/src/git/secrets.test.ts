@@ -9,13 +9,15 @@ import { filesWithSecrets, maskedDiff, safeDiff } from "./secrets.ts";
 const [secret, committed] = ["sk-Zq7-made-up", "in-the-example-9"];
 const redactor = createRedactor([secret, committed]);
 
-function change(files) {
+function change(...commits) {
   const repo = makeRepo({ ".env.example": `PASSWORD=${committed}\n` });
   onTestFinished(() => rmSync(repo.path, { recursive: true }));
   const base = repo.git("rev-parse", "HEAD");
-  repo.write(files);
-  repo.git("add", "-A");
-  repo.git("commit", "-m", "Change");
+  for (const files of commits) {
+    repo.write(files);
+    repo.git("add", "-A");
+    repo.git("commit", "-m", "Change");
+  }
   return { gitDir: join(repo.path, ".git"), base, commit: repo.git("rev-parse", "HEAD") };
 }
 
@@ -42,4 +44,9 @@ test("a plain patch is served with no second look, and a binary one gets it", as
 
 test("a value that the base holds already is no news", async () => {
   expect(await filesWithSecrets(change({ "README.md": `Use ${committed}.\n` }), redactor)).toEqual([]);
+});
+
+test("a secret that a later commit removes is still in the history", async () => {
+  const range = change({ "key.txt": secret }, { "key.txt": "Gone\n" }, { other: "More\n" });
+  expect(await filesWithSecrets(range, redactor)).toEqual(["key.txt"]);
 });

@@ -18,11 +18,11 @@ import { attachRoutes } from "./routes/attach.ts";
 import { attachmentRoutes } from "./routes/attachments.ts";
 import { backlogRoutes } from "./routes/backlog.ts";
 import { backupRoutes } from "./routes/backup.ts";
+import { bundleRoutes } from "./routes/bundles.ts";
 import { decisionRoutes } from "./routes/decisions.ts";
 import { deliveryRoutes } from "./routes/delivery.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { healthRoutes } from "./routes/health.ts";
-import { historyRoutes } from "./routes/history.ts";
 import { metricRoutes } from "./routes/metrics.ts";
 import { projectRoutes } from "./routes/projects.ts";
 import { receiptRoutes } from "./routes/receipt.ts";
@@ -80,7 +80,7 @@ export async function createApp(runtime: Runtime, options: Omit<ServerOptions, "
     attachRoutes,
     attachmentRoutes,
     snapshotRoutes,
-    historyRoutes,
+    bundleRoutes,
     statsRoutes,
     artifactRoutes,
     workerRoutes,

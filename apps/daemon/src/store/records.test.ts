@@ -6,12 +6,14 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { configurations } from "../../../../test/support/services.ts";
 import { openDatabase } from "../database/database.ts";
 import { startLocation } from "../database/testing/open.ts";
+import { latestSnapshot } from "../task-snapshots.ts";
 import { claimJob } from "./claims.ts";
 import { applyCommand, insertTask } from "./commands.ts";
 import { endLease, listJobs } from "./jobs.ts";
 import { appendOutput } from "./log.ts";
 import { refoldRecords } from "./records.ts";
 import { events, projects, tasks } from "./schema.ts";
+import { saveBundle } from "./snapshots.ts";
 import { findTask, listTasks } from "./tasks.ts";
 
 describe.each(configurations.slice(0, 2).filter(({ isAvailable }) => isAvailable))(
@@ -79,6 +81,15 @@ describe.each(configurations.slice(0, 2).filter(({ isAvailable }) => isAvailable
       });
       expect(planned).toMatchObject({ state: "awaiting_approval", testRuns: [], seq: 4 });
       expect(await rowOf(task.id)).toMatchObject({ recordVersion, record: planned, lastSeq: 4 });
+    });
+
+    test("a cancelled task's work is where it was rewound to, unless a later turn left more", async () => {
+      const { id } = await planning();
+      const task = { id, state: "cancelled", commit: "a", snapshots: [{ commit: "a" }, { commit: "b" }] };
+      for (const commit of "ab") await saveBundle(db, id, commit, Buffer.from(commit));
+      expect(await latestSnapshot(db, task)).toBe("a");
+      await saveBundle(db, id, "c", Buffer.from("c"));
+      expect(await latestSnapshot(db, task)).toBe("c");
     });
 
     test("a task with a damaged event is parked with the cause, loses nothing, and can be cancelled", async () => {

@@ -27,6 +27,12 @@ async function readBundle(db: Db, taskId: string, commit: string): Promise<Buffe
 
 /** Whichever of the project's tasks made it: the base of a chained task is another's snapshot. */
 export async function findBundle(db: Db, project: string, commit: string): Promise<Buffer | null> {
+  const owner = await findOwner(db, project, commit);
+  return owner === null ? null : readBundle(db, owner, commit);
+}
+
+/** The task that first stored this snapshot. */
+export async function findOwner(db: Db, project: string, commit: string): Promise<string | null> {
   const [owner] = await db
     .select({ id: tasks.id })
     .from(snapshots)
@@ -35,7 +41,7 @@ export async function findBundle(db: Db, project: string, commit: string): Promi
     // The oldest copy leans only on older ones still, so no two lean on each other.
     .orderBy(asc(snapshots.savedAt))
     .limit(1);
-  return owner ? readBundle(db, owner.id, commit) : null;
+  return owner?.id ?? null;
 }
 
 /** Oldest first. */

@@ -7,44 +7,36 @@ import {
 } from "@shonin/core/api/changes";
 import { idSchema, rangeQuerySchema, snapshotQuerySchema } from "@shonin/core/api/requests";
 import { pageOf, snapshotSchema } from "@shonin/core/api/responses";
-import { hasRole } from "@shonin/core/people/roles";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Redactor } from "@shonin/core/text/redact";
 import { listChanges, type Range, readChanges } from "../../git/diff.ts";
 import { type Mask, readFileDiff } from "../../git/file-diff.ts";
 import { describeChanges, placeComment } from "../../git/review.ts";
-import { filesWithSecrets, maskOfLines, safeDiff } from "../../git/secrets.ts";
+import { maskOfLines, safeDiff } from "../../git/secrets.ts";
 import type { Runtime } from "../../runtime.ts";
 import { NotFound } from "../../store/errors.ts";
 import { listSnapshots } from "../../store/snapshots.ts";
 import { findTask } from "../../store/tasks.ts";
 import { readSecrets } from "../../task-secrets.ts";
-import { baseOf, findSnapshot, latestSnapshot } from "../../task-snapshots.ts";
-import { requireRole } from "../access/roles.ts";
+import { addsSecret, findSnapshot, latestSnapshot, rangeOf } from "../../task-snapshots.ts";
 import type { App } from "../app.ts";
 import { content } from "../openapi.ts";
 
 type RangeQuery = { commit?: string; from?: string };
 
 const common = { params: idSchema, querystring: rangeQuerySchema };
-const [patchType, bundleType] = ["text/x-diff", "application/x-git-bundle"];
+const patchType = "text/x-diff";
 
 export function snapshotRoutes(app: App, runtime: Runtime): void {
   const { db, repositories } = runtime;
 
   async function findRange(task: TaskRecord, query: RangeQuery): Promise<Range> {
     const commit = await findSnapshot(db, task, query.commit);
-    const mirror = await repositories.mirrorWith(task, commit);
-    if (query.from === undefined)
-      return { gitDir: mirror.path, base: await baseOf(mirror, task, commit), commit };
+    const own = await rangeOf(runtime, task, commit);
+    if (query.from === undefined) return own;
     const base = await findSnapshot(db, task, query.from);
     await repositories.mirrorWith(task, base);
-    return { gitDir: mirror.path, base, commit };
-  }
-
-  /** Always against the snapshot's own base: a secret that an earlier snapshot added is still a secret. */
-  async function addsSecret(task: TaskRecord, commit: string, redactor: Redactor): Promise<boolean> {
-    return (await filesWithSecrets(await findRange(task, { commit }), redactor)).length > 0;
+    return { ...own, base };
   }
 
   const redactorFor = async (task: TaskRecord): Promise<Redactor> =>
@@ -147,30 +139,10 @@ export function snapshotRoutes(app: App, runtime: Runtime): void {
       const range = await findRange(task, query);
       const redactor = await redactorFor(task);
       const holdsSecret = async (): Promise<boolean> =>
-        (await addsSecret(task, range.commit, redactor)) ||
-        (query.from !== undefined && (await addsSecret(task, range.base, redactor)));
+        (await addsSecret(runtime, task, range.commit, redactor)) ||
+        (query.from !== undefined && (await addsSecret(runtime, task, range.base, redactor)));
       const patch = await safeDiff(range, redactor, holdsSecret);
       return reply.type(patchType).send(patch);
-    },
-  );
-
-  app.get(
-    "/v1/tasks/:id/bundle",
-    {
-      schema: {
-        summary: "A snapshot as a git bundle",
-        params: idSchema,
-        querystring: snapshotQuerySchema,
-        response: { 200: content(bundleType, "It needs the task's base commit.") },
-      },
-    },
-    async ({ params, query, caller }, reply) => {
-      const task = await findTask(db, params.id);
-      const commit = await findSnapshot(db, task, query.commit);
-      // A bundle cannot be masked. An approver chooses the commands that run with the secrets anyway.
-      if (!hasRole(caller, "approver") && (await addsSecret(task, commit, await redactorFor(task))))
-        requireRole(caller, "approver", "Fetching a snapshot that holds a secret");
-      return reply.type(bundleType).send(await repositories.wholeBundle(task.project, commit));
     },
   );
 }
