@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { repoIn, sumProject } from "../../../../test/support/scenario.ts";
+import { attachments } from "../store/schema.ts";
 import { openApp } from "./testing/app.ts";
 
 let app;
@@ -116,4 +117,16 @@ test("lists come in pages, and an id may be a unique prefix", async () => {
   expect(projects.items).toMatchObject([{ id: project }]);
   expect((await client.listProjects({ cursor: projects.next })).items.at(-1).id).toBe(own);
   await expect(client.getTask("%")).rejects.toMatchObject({ status: 404 });
+});
+
+test("an attachment is kept for good only once a task names it", async () => {
+  const { client, db } = app;
+  const upload = (name) => client.upload(name, new Uint8Array([65]));
+  const [first, refused, later] = [await upload("first"), await upload("refused"), await upload("later")];
+  const { id } = await client.createTask({ project, prompt: "Look", attachments: [first.id] });
+  await expect(client.reply(id, { attachments: [refused.id] })).rejects.toMatchObject({ status: 409 });
+  await client.pause(id);
+  await client.reply(id, { attachments: [later.id] });
+  const kept = (await db.select().from(attachments)).filter(({ isUsed }) => isUsed);
+  expect(kept.map(({ name }) => name).sort()).toEqual(["first", "later"]);
 });

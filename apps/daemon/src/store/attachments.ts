@@ -1,7 +1,7 @@
 import type { AttachedFile } from "@shonin/core/api/collaboration";
 import { mediaTypeOf } from "@shonin/core/text/picture";
 import { and, eq, inArray, lt, sql } from "drizzle-orm";
-import type { Db } from "../database/database.ts";
+import type { Db, Tx } from "../database/database.ts";
 import { NotFound } from "./errors.ts";
 import { newId } from "./ids.ts";
 import { attachments } from "./schema.ts";
@@ -14,15 +14,13 @@ export async function saveAttachment(db: Db, name: string, content: Uint8Array):
   return { ...file, bytes: content.length };
 }
 
-/** Keeps these uploads for good, since a task is about to name them. */
-export async function claimAttachments(db: Db, ids: string[] = []): Promise<AttachedFile[]> {
+export async function findAttachments(db: Db, ids: string[] = []): Promise<AttachedFile[]> {
   if (ids.length === 0) return [];
   const { id, name, type, content } = attachments;
   const found = await db
-    .update(attachments)
-    .set({ isUsed: true })
-    .where(inArray(id, ids))
-    .returning({ id, name, type, bytes: sql<number>`length(${content})` });
+    .select({ id, name, type, bytes: sql<number>`length(${content})` })
+    .from(attachments)
+    .where(inArray(id, ids));
   return [...new Set(ids)].map((wanted) => {
     const file = found.find((each) => each.id === wanted);
     if (file) return file;
@@ -30,6 +28,12 @@ export async function claimAttachments(db: Db, ids: string[] = []): Promise<Atta
       `There is no attachment "${wanted}". One that no task uses is kept for ${keptUnusedDays} days. Upload it again.`,
     );
   });
+}
+
+/** For good. Call it in the transaction in which a task comes to name them. */
+export async function keepAttachments(tx: Tx, files: AttachedFile[]): Promise<void> {
+  const ids = files.map(({ id }) => id);
+  if (ids.length > 0) await tx.update(attachments).set({ isUsed: true }).where(inArray(attachments.id, ids));
 }
 
 export async function readAttachment(db: Db, id: string): Promise<Buffer> {

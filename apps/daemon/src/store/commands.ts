@@ -10,6 +10,7 @@ import { recordVersion } from "@shonin/core/task/version";
 import { wellFormed } from "@shonin/core/text/clean";
 import { eq, sql } from "drizzle-orm";
 import type { Db, Tx } from "../database/database.ts";
+import { keepAttachments } from "./attachments.ts";
 import { NotFound } from "./errors.ts";
 import { newId } from "./ids.ts";
 import { writeJobs } from "./jobs.ts";
@@ -48,6 +49,7 @@ export function insertTask(
       .returning({ id: tasks.id });
     if (inserted.length === 0) return null;
     await writeJobs(tx, task, []);
+    await keepAttachments(tx, task.attachments);
     await appendLifecycle(tx, task.id, [{ ...event, state: task.state }]);
     return task;
   });
@@ -79,6 +81,7 @@ export function applyCommand(db: Db, taskId: string, command: Command, fence?: F
       })
       .where(eq(tasks.id, taskId));
     await writeJobs(tx, task, row.recordVersion === recordVersion ? wantedJobs(before) : null);
+    await keepAttachments(tx, task.attachments.slice(before.attachments.length));
     await recordSpend(tx, before, task, events);
     await fillOutbox(tx, task, events);
     await appendLifecycle(tx, taskId, events);

@@ -5,7 +5,7 @@ import type { Created } from "@shonin/core/task/begin";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Db } from "../../database/database.ts";
 import type { Runtime } from "../../runtime.ts";
-import { claimAttachments } from "../../store/attachments.ts";
+import { findAttachments } from "../../store/attachments.ts";
 import { insertTask, type NewTask } from "../../store/commands.ts";
 import { findByIdempotencyKey, findTask } from "../../store/tasks.ts";
 import { HttpProblem } from "../problems.ts";
@@ -43,7 +43,7 @@ export async function submit(
     kind,
     prompt,
     answerOf: request.answerOf === undefined ? null : await readAnswer(db, request.answerOf),
-    attachments: await claimAttachments(db, request.attachments),
+    attachments: await findAttachments(db, request.attachments),
     mayInvestigate,
     ...facts,
     after: before?.id ?? null,

@@ -24,7 +24,7 @@ import { findBranchCommits } from "../../branch-commits.ts";
 import { readLines } from "../../line-comments.ts";
 import { hashNextPlan } from "../../plan-hash.ts";
 import type { Runtime } from "../../runtime.ts";
-import { claimAttachments } from "../../store/attachments.ts";
+import { findAttachments } from "../../store/attachments.ts";
 import { findTask } from "../../store/tasks.ts";
 import { findSnapshot } from "../../task-snapshots.ts";
 import { findDecidable, forbid } from "../access/roles.ts";
@@ -73,7 +73,7 @@ export function decisionRoutes(app: App, runtime: Runtime): void {
     { config: members, schema: { summary: "Send the plan back with a note", body: reviseSchema, ...common } },
     ({ params, body: { attachments, ...body }, caller }) =>
       decide(caller, params.id, { ...body, type: "revise", by: caller.name }, async () => ({
-        files: await claimAttachments(db, attachments),
+        files: await findAttachments(db, attachments),
       })),
   );
 
@@ -139,7 +139,7 @@ export function decisionRoutes(app: App, runtime: Runtime): void {
         { type: "reply", text, parkId, settings, by: caller.name },
         async (task) => ({
           comments: await withCode(runtime, task, body),
-          files: await claimAttachments(db, body.attachments),
+          files: await findAttachments(db, body.attachments),
           // What cannot be taken in now is met again by the merge.
           takenIn: await findBranchCommits(runtime, task).catch(() => null),
         }),

@@ -28,6 +28,7 @@ export function openApp(moreEnv = {}) {
     return {
       folder,
       home,
+      db: runtime.db,
       client: createClient({ url: "http://localhost", token, fetch }),
       clientOf: (other) => createClient({ url: "http://localhost", token: other, fetch }),
       /** As the admin. A header that is given as null is left out. */
