@@ -1,9 +1,10 @@
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { hostname, tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { claudeBin } from "./support/agents.ts";
 import { shoninBin, startInstall } from "./support/daemon.ts";
+import { eventually } from "./support/eventually.ts";
 import { needs } from "./support/needs.ts";
 import { plans, submit, sum, sumProject } from "./support/scenario.ts";
 import { openTerminal } from "./support/terminal.ts";
@@ -98,6 +99,24 @@ describe.skipIf(!needs("tmux"))("attach", () => {
     const { verification, commit } = await task.reply();
     expect(verification).toMatchObject({ kind: "server" });
     expect(task.repo.git("diff", "--name-only", "main", commit)).toBe("setup.sh\nsum.js");
+  });
+
+  test("stores what the person wrote before the folder of a cancelled task goes", async () => {
+    const own = await startInstall({ env: { SHONIN_KEEP_FOLDERS: "1s" } });
+    onTestFinished(() => own.stop());
+    const task = await submit(own, [plans(), [{ text: question }]]);
+    await task.run();
+    const { folder } = await own.client.attach(task.id, hostname());
+    writeFileSync(join(folder, "sum.js"), sum.fixed);
+    await own.client.cancel(task.id);
+    // Each start sweeps.
+    await eventually(async () => {
+      await own.kill("SIGINT");
+      await own.start();
+      await expect.poll(() => existsSync(folder), { timeout: 3000 }).toBe(false);
+    });
+    expect(await (await own.client.diff(task.id)).text()).toContain("a + b");
+    expect((await own.client.projectContents(task.project)).undelivered).toBe(1);
   });
 
   test("starts the person's shell where the agent cannot be opened", async () => {

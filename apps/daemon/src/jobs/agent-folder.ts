@@ -1,20 +1,21 @@
 import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { LeftOut } from "@shonin/core/api/commit";
 import type { Parked } from "@shonin/core/api/task";
-import { messageFromRequest, ownMessage, withTrailers } from "@shonin/core/task/commit-message";
 import { hasUnheardReply } from "@shonin/core/task/notes";
-import type { TaskRecord } from "@shonin/core/task/record";
 import { describeRun } from "@shonin/core/verification/excerpt";
 import { describeLeftOut } from "@shonin/core/verification/findings";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
-import type { Tick } from "../git/backlog.ts";
 import { readOrNull, removeLargeTree } from "../git/disk.ts";
 import { GitError } from "../git/errors.ts";
-import { IDENTITY } from "../git/run.ts";
 import type { Snapshot } from "../git/snapshot.ts";
+import {
+  localInstructions,
+  readAgentFolder,
+  standingMessage,
+  untrackedInstructions,
+} from "../read-agent-folder.ts";
 import { saveSnapshot } from "../save-snapshot.ts";
 import { prepareEnvironments } from "../workspace/check-folder.ts";
 import { holdsLatestWork, recordLineage } from "../workspace/lineage.ts";
@@ -29,8 +30,6 @@ import type { JobContext } from "./job.ts";
 type Fact = "setup" | "lost";
 
 const mostLeftOut = 50;
-/** A person's own instructions for Claude Code, which git does not track. */
-const localInstructions = "CLAUDE.local.md";
 
 /** Makes the agent's folder where that is not done yet, with the files that `copy` names. */
 export async function openAgentFolder(context: JobContext): Promise<void> {
@@ -92,31 +91,6 @@ export async function storeAgentFolder(context: JobContext, message?: string): P
   return snapshot;
 }
 
-export async function readAgentFolder(
-  context: JobContext,
-  message: string = standingMessage(context.task),
-): Promise<Snapshot> {
-  const { task, workspace } = context;
-  const { base, commit, author, settings, machine } = task;
-  return workspace.snapshot({
-    message,
-    author: author ?? { name: task.createdBy, email: IDENTITY.email },
-    parents: machine.parents ?? [base.commit],
-    previous: commit,
-    copy: [...settings.copy, ...(await untrackedInstructions(context, workspace.agentFolder))],
-    tick: tickOf(task),
-  });
-}
-
-/** For a turn in which the agent wrote none. */
-export function standingMessage(task: TaskRecord): string {
-  return ownMessage(task) ?? withTrailers(messageFromRequest(task.prompt), task);
-}
-
-export function tickOf({ backlog, settings }: TaskRecord): Tick | null {
-  return backlog && { item: backlog, mark: settings.test === false ? "self" : "done" };
-}
-
 /** A copy of this worker's environment where one serves, and otherwise a run of its own. Gives a run that failed. */
 async function install(context: JobContext, setup: string): Promise<ShellRun | null> {
   const { task, workspace } = context;
@@ -145,13 +119,6 @@ async function copyFiles(context: JobContext, { isQuiet = false } = {}): Promise
     if (!(error instanceof GitError)) throw error;
     return tell(`${localInstructions} was not copied: it is a link that leads out of the repository.`);
   });
-}
-
-/** Where the base has that file, it is one like any other. */
-async function untrackedInstructions({ task, mirror }: JobContext, folder: string): Promise<string[]> {
-  if (!existsSync(join(folder, localInstructions))) return [];
-  const tracked = await mirror.readFiles(task.base.commit, [localInstructions]);
-  return localInstructions in tracked ? [] : [localInstructions];
 }
 
 /** A folder that is made anew lacks what was left out, so a snapshot of it would no longer tell. */

@@ -9,10 +9,10 @@ import { readCommitSettings } from "../commit-settings.ts";
 import type { Base } from "../git/base.ts";
 import { isAncestor } from "../git/history.ts";
 import { rebase } from "../git/rebase.ts";
+import { tickOf } from "../read-agent-folder.ts";
 import { saveSnapshot } from "../save-snapshot.ts";
 import { findProject } from "../store/projects.ts";
 import { findTask } from "../store/tasks.ts";
-import { tickOf } from "./agent-folder.ts";
 import { commitToLand } from "./commit-to-land.ts";
 import type { JobContext } from "./job.ts";
 

@@ -2,7 +2,8 @@ import { answerPrompt, planPrompt } from "@shonin/core/agent/prompts";
 import type { JobResult } from "@shonin/core/task/commands";
 import { wellFormed } from "@shonin/core/text/clean";
 import { hashNextPlan } from "../plan-hash.ts";
-import { openAgentFolder, readAgentFolder } from "./agent-folder.ts";
+import { readAgentFolder } from "../read-agent-folder.ts";
+import { openAgentFolder } from "./agent-folder.ts";
 import { askAgent, type Completed, type Exchange } from "./agent-turn.ts";
 import type { JobContext } from "./job.ts";
 

@@ -31,7 +31,7 @@ const isUnfinished = or(
 export async function readContents(db: Db, { id, settings }: StoredProject): Promise<ProjectContents> {
   const own = eq(tasks.project, id);
   const unfinished = await db.select({ id: tasks.id }).from(tasks).where(and(own, isUnfinished)).limit(20);
-  const hasWorkOnlyHere = sql`${tasks.state} = 'cancelled' and ${tasks.record} ->> 'commit' is not null`;
+  const hasWorkOnlyHere = sql`${tasks.state} = 'cancelled' and exists (select from ${snapshots} where ${snapshots.taskId} = ${tasks.id})`;
   return {
     tasks: await db.$count(tasks, own),
     unfinished: unfinished.map((task) => task.id),
