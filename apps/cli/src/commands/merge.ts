@@ -22,6 +22,7 @@ import { verdictLines, waitingLines } from "../views/verdict.ts";
 import { summaryLines } from "../views/words.ts";
 
 type Options = {
+  commit?: string;
   into?: string;
   allowSelfChecked?: boolean;
   allowKnownFailures?: boolean;
@@ -41,6 +42,7 @@ export const examples = [
 export function define(command: Command): void {
   command
     .argument("<id...>", "The tasks, in the order to merge them")
+    .option("--commit <id>", "Refuse unless the task is still at this commit")
     .option("--into <branch>", "The branch (default: the one that the task started from)")
     .option("--allow-self-checked", "Also merge work that the server ran no tests on")
     .option("--allow-known-failures", "Also merge work whose only failing tests are known ones")
@@ -57,6 +59,7 @@ async function merge(ids: string[], options: Options): Promise<void> {
     throw new UsageError("--detach takes one task: keeping several in order needs waiting for each.");
   }
   if (options.message !== undefined && ids.length > 1) throw new UsageError("--message takes one task.");
+  if (options.commit !== undefined && ids.length > 1) throw new UsageError("--commit takes one task.");
   const message = options.message === undefined ? undefined : await readProse("message", options.message);
   const daemon = await connect();
   const { client } = daemon;
@@ -84,6 +87,7 @@ async function mergeOne(daemon: Daemon, found: Task, options: Options, signal: A
   const isAsked = found.merge !== null && found.merge.status !== "refused";
   if (!isAsked) await refuseUnpushed(daemon, found, root);
   const terms = {
+    commit: options.commit ?? deliveryOf(found)?.commit,
     into: options.into,
     allowSelfChecked: options.allowSelfChecked,
     allowKnownFailures: options.allowKnownFailures || (!isAsked && (await agreesToFailures(found, signal))),
@@ -104,6 +108,7 @@ async function mergeOne(daemon: Daemon, found: Task, options: Options, signal: A
     const commitMessage = merge.commitMessage ?? undefined;
     await signTask(client, task, { root, message: commitMessage });
     task = await client.merge(task.id, {
+      commit: task.commit ?? undefined,
       into,
       allowSelfChecked,
       allowKnownFailures,

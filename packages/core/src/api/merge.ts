@@ -20,6 +20,11 @@ export const mergeSchema = z
 
 export const mergeRequestSchema = z
   .strictObject({
+    commit: z
+      .string()
+      .regex(/^[0-9a-f]{4,64}$/, "commit must be a commit's id, or its first 4 characters or more")
+      .optional()
+      .describe("The commit that was read. The merge is refused if the task is at another."),
     into: z
       .string()
       .regex(/^[^\s\p{Cc}-][^\s\p{Cc}]{0,254}$/u, "into must be the name of a branch")

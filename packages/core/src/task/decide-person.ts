@@ -64,6 +64,10 @@ export function decideForPerson(task: TaskRecord, decision: Decision): Change[] 
     case "accept": {
       const { commit } = decision;
       requireFindings(task, commit);
+      if (task.machine.isTakenOver)
+        throw new Refusal(
+          `A person has worked in the folder of task ${task.id}, and that commit lacks it. Reply first, then accept.`,
+        );
       const run = task.testRuns.at(-1);
       const claim = task.settings.test === false ? { kind: "self" } : run && verificationBy(run);
       const verification = readVerification(claim, commit, task.testRuns);

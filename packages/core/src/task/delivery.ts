@@ -83,10 +83,21 @@ export function onBranch(
     : { ...branches, [branch]: [...new Set([...(branches[branch] ?? []), commit])] };
 }
 
-export function restoreDelivery({ earlierDelivery, machine: { whenDone, restores } }: TaskRecord): Update {
+export function restoreDelivery({
+  earlierDelivery,
+  messages,
+  machine: { whenDone, restores },
+}: TaskRecord): Update {
   // The conversation and the agent's folder hold the work that was cancelled.
   const afresh = { conversation: null, restores: restores + 1, lastFailure: null, isTakenOver: false };
-  return { ...whenDone, ...earlierDelivery, state: "done", machine: { ...whenDone?.machine, ...afresh } };
+  return {
+    ...whenDone,
+    ...earlierDelivery,
+    state: "done",
+    // One that was never read went with the cancel.
+    messages: messages.filter(({ status }) => status === "read"),
+    machine: { ...whenDone?.machine, ...afresh },
+  };
 }
 
 function requireCommit({ id, commit }: TaskRecord, named: string): void {

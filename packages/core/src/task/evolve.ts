@@ -229,10 +229,14 @@ function updateFor(task: TaskRecord, event: Event): Update {
       const before = resultOf(task, "recheck")?.detail;
       const isBroken = status === "unable" ? (before?.isBroken ?? false) : status === "broken";
       const latest = { by: before?.latest.by ?? "", status, message, at };
+      const failed = status === "broken" && { [machine.snapshot?.tree ?? ""]: event.run?.failedTests ?? [] };
       return {
         auditRuns: withRun(event.run),
         waiting: null,
-        machine: withResults(task, { name: "recheck", detail: { latest, isBroken } }),
+        machine: {
+          ...withResults(task, { name: "recheck", detail: { latest, isBroken } }),
+          failedTrees: { ...machine.failedTrees, ...failed },
+        },
       };
     }
 

@@ -36,11 +36,55 @@ test("a failed recheck does not count against the commit that mends it", () => {
   expect(driver.person({ type: "merge" }).task.merge.status).toBe("pending");
 });
 
-test("a conflict goes to the agent, though a person once took over and then accepted the findings", () => {
+test("a failed recheck is told to the agent, and the same files do not then pass unremarked", () => {
+  const driver = failedRecheck().person({ type: "reply", text: "Mend it" });
+  expect(driver.task.machine.notes).toMatchObject([
+    { text: expect.stringContaining("So.") },
+    { text: "Mend it" },
+  ]);
+  expect(driver.attempt("a").tests(null).task).toMatchObject({
+    state: "needs_human",
+    findings: [{ kind: "flaky" }],
+  });
+});
+
+test("a merge that names a commit is refused once the task is at another", () => {
+  const driver = done().person({ type: "reply", text: "More" }).attempt("b").tests(null).deliver();
+  expect(() => driver.person({ type: "merge", commit: "c-a" })).toThrow(/at commit c-b, not c-a/);
+  expect(driver.person({ type: "merge", commit: "c-b" }).task.merge.status).toBe("pending");
+});
+
+test("a message that was cancelled unread gets no turn when the earlier commit is merged", () => {
+  const driver = done().person({ type: "reply", text: "More" }).person({ type: "say", text: "And drop X" });
+  expect(
+    rebase(driver.person({ type: "cancel" }))
+      .tests(null)
+      .wanted(),
+  ).toEqual(["deliver"]);
+});
+
+test.each([
+  ["tests_weakened", "-a\n+b\n", "verifying"],
+  ["tests_weakened", "Binary files a/t.png and b/t.png differ\n", "needs_human"],
+  ["tests_weakened", "-a\n+b\n[The diff is cut here.]\n", "needs_human"],
+  ["tests_vanished", "-a\n+b\n", "needs_human"],
+])("an accepted %s with the patch %j leaves the next attempt %s", (kind, patch, state) => {
+  const findings = [{ kind, message: "So.", tests: ["t"], hunks: [{ path: "t", patch }], accepted: null }];
+  const pass = (driver) => {
+    const report = testReport(driver.claim().task, null);
+    return driver.report({ ...report, audited: { ...report.audited, findings } });
+  };
+  const driver = pass(drive().approved().attempt("a")).person({ type: "accept", commit: "c-a" }).deliver();
+  expect(pass(driver.person({ type: "reply", text: "More" }).attempt("b")).task.state).toBe(state);
+});
+
+test("findings are accepted only once a person's work in the folder is stored, and a conflict then goes to the agent", () => {
   const driver = drive().approved().attempt("a").tests("fails").attempt("b").tests("fails too");
-  driver.attempt("a").tests(null);
-  expect(driver.task.parked.reason).toBe("evidence");
-  driver.person({ type: "take_over" }).person({ type: "accept", commit: "c-a" }).deliver();
+  driver.attempt("a").tests(null).person({ type: "take_over" });
+  const accept = () => driver.person({ type: "accept", commit: "c-a" });
+  expect(accept).toThrow(/Reply first/);
+  driver.person({ type: "reply", text: null }).attempt("a").tests(null);
+  accept().deliver();
   rebase(driver, { paths: ["a.js"], report: "CONFLICT" });
   expect(driver.task.state).toBe("implementing");
   expect(skipsAgent(driver.task)).toBe(false);

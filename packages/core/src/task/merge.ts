@@ -20,6 +20,10 @@ export function decideMerge(given: TaskRecord, decision: Extract<Decision, { typ
     throw new Refusal(`Task ${id} has a merge into ${merge.target} already, which is ${merge.status}.`);
   }
   if (state !== "done") throw new Refusal(`Task ${id} cannot be merged: its state is ${state}, not done.`);
+  if (decision.commit !== undefined && !task.commit?.startsWith(decision.commit))
+    throw new Refusal(
+      `Task ${id} is at commit ${task.commit}, not ${decision.commit}. Look at that one, and merge again.`,
+    );
   const { allowSelfChecked = false, allowKnownFailures = false, mustBeSigned = false } = decision;
   const allowed = { allowSelfChecked, allowKnownFailures };
   // A recheck that is running may yet clear the last one, and the merge waits for it.

@@ -32,13 +32,15 @@ export function commentsNote(
 
 /** What a reply tells the agent: why the task had stopped, then the person's words. */
 export function replyNotes(task: TaskRecord, text: string | null): Note[] {
-  const { parked, preview } = task;
+  const { parked, preview, recheck } = task;
   const notes: Note[] = [];
   if (parked?.reason === "agent_error") notes.push({ kind: "stopped", text: parked.message, isNew: true });
   if (parked?.reason === "evidence") {
     const pictures = preview ? briefOnLayout(preview).pictures : [];
     notes.push({ kind: "findings", text: listFindings(task), pictures, isNew: true });
   }
+  if (recheck?.status === "broken")
+    notes.push({ kind: "findings", text: `recheck, in a new folder: ${recheck.message}`, isNew: true });
   notes.push(...allowedNotes(task));
   if (text !== null) notes.push({ kind: "reply", text, isNew: true });
   return notes;

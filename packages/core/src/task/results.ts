@@ -100,18 +100,24 @@ export function acceptanceOf({ machine }: TaskRecord, finding: Finding): Finding
   return machine.acceptances.find((each) => each.content === content)?.accepted ?? null;
 }
 
-/** A finding that does not show what it is about is accepted only until the agent next changes the files. */
+/** A finding that does not show all that it is about is accepted only until the agent next changes the files. */
 export function accept({ findings }: TaskRecord, accepted: Acceptance["accepted"]): Acceptance[] {
   return findings.map((finding) => ({
     content: contentOf(finding),
     accepted: finding.accepted ?? accepted,
-    outlives:
-      finding.hunks.length > 0 || finding.kind === "files_left_out"
-        ? "any_change"
-        : finding.kind === "secret_in_change"
-          ? "nothing"
-          : "a_resolution",
+    outlives: showsAll(finding)
+      ? "any_change"
+      : finding.kind === "secret_in_change"
+        ? "nothing"
+        : "a_resolution",
   }));
+}
+
+/** A patch that is cut or binary reads the same after another change, and no patch shows how many tests vanished. */
+function showsAll({ kind, hunks }: Finding): boolean {
+  if (kind === "files_left_out") return true;
+  const isPartial = hunks.some(({ patch }) => /^(\[The diff is cut here|Binary files )/m.test(patch));
+  return kind !== "tests_vanished" && hunks.length > 0 && !isPartial;
 }
 
 /** Those that still hold once the files have changed. `isResolution`: to resolve a rebase's conflicts. */

@@ -72,7 +72,11 @@ export function ItemRow({ project, item, isBehindAnother, onChange }: Props): Re
         )}
         {mayMerge &&
           (task.verification?.kind === "server" ? (
-            <button type="button" className="button" onClick={() => send(() => client.merge(task.id))}>
+            <button
+              type="button"
+              className="button"
+              onClick={() => send(() => client.merge(task.id, { commit: task.commit ?? undefined }))}
+            >
               Merge into {task.base.ref}
               {which}
             </button>

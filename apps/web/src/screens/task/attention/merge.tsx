@@ -41,7 +41,14 @@ function MergeButton({ task }: { task: Task }): ReactNode {
     allowSelfChecked: kind === "self" || kind === "unknown",
   };
   const merge = (): void =>
-    decide(() => client.merge(task.id, { into, ...allowed, commitMessage: reworded ?? undefined }));
+    decide(() =>
+      client.merge(task.id, {
+        commit: delivery?.commit,
+        into,
+        ...allowed,
+        commitMessage: reworded ?? undefined,
+      }),
+    );
   return (
     <>
       {reworded !== null && (
