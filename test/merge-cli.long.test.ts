@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { standInBin } from "./support/agents.ts";
 import { startInstall } from "./support/daemon.ts";
@@ -37,6 +38,34 @@ test("merge lands tasks in order, and shows the tests after a rebase", async () 
 
   const again = await install.cli(["merge", first.id, "--json"]);
   expect(JSON.parse(again.stdout)).toMatchObject([{ id: first.id, merge: { status: "merged" } }]);
+});
+
+test("a refused merge is only followed, and its target and message are kept for the next try", async () => {
+  const task = await submit(install, [], { files });
+  await task.run();
+  const cli = (name, flags = [], GIT_EDITOR = "true") =>
+    install.cli([name, task.id, ...flags], { env: { GIT_EDITOR, TMPDIR: install.folder } });
+  const kept = ({ stderr }) => readFileSync(/kept in (.*)/.exec(stderr)[1], "utf8");
+  const writes = 'echo Mine > "$1"; :';
+  expect(kept(await cli("merge", ["--edit", "--commit", "0000000"], writes))).toBe("Mine\n");
+  expect(kept(await cli("merge", ["--edit"], `${writes}; false`))).toBe("Mine\n");
+
+  const detached = await cli("merge", ["--into", "release", "--edit", "--detach"], writes);
+  expect(detached.stderr).toContain(`shonin watch ${task.id}`);
+  expect(readdirSync(install.folder).filter((name) => name.startsWith("shonin-edit-"))).toHaveLength(2);
+  const watched = await cli("watch");
+  expect(watched.stdout).toContain("Not merged into release");
+  expect(watched.stderr).toContain(`shonin merge ${task.id} --into release`);
+
+  expect((await cli("merge", ["--into", "release", "--edit"], "sed -i 's/$/, twice/'")).exitCode).toBe(1);
+  task.repo.git("branch", "release");
+  task.repo.git("switch", "--quiet", "release");
+  task.repo.write({ "moved.txt": "moved\n" });
+  task.repo.commit("Move on");
+  await cli("merge", ["--into", "release", "--detach"]);
+  await expect.poll(async () => (await task.get()).base.ref).toBe("release");
+  expect((await cli("watch")).stdout).toMatch(/Merged \w+ into release/);
+  expect(task.repo.git("log", "-1", "--format=%s", "release")).toBe("Mine, twice");
 });
 
 test("merge stops at the first task that does not land, and its exit code says why", async () => {

@@ -1,6 +1,7 @@
 import type { Client } from "@shonin/client/client";
 import type { Task } from "@shonin/core/api/task";
 import { deliveryOf, describeMerge } from "@shonin/core/task/landing";
+import { firstLine } from "@shonin/core/text/clean";
 import { describeVerification } from "@shonin/core/verification/wording";
 import type { Command } from "commander";
 import { readProse } from "../arguments.ts";
@@ -91,13 +92,16 @@ async function mergeOne(daemon: Daemon, found: Task, options: Options, signal: A
     into: options.into,
     allowSelfChecked: options.allowSelfChecked,
     allowKnownFailures: options.allowKnownFailures || (!isAsked && (await agreesToFailures(found, signal))),
-    commitMessage: options.edit
-      ? await editMessage(root, options.message ?? deliveryOf(found)?.commitMessage ?? "")
-      : options.message,
     mustBeSigned: await signsCommits(root),
   };
+  const message = options.message ?? found.merge?.commitMessage ?? undefined;
+  if (!isAsked && !options.edit && message && options.message === undefined)
+    say(`The refused merge's message is kept: ${firstLine(message, 100)}`);
+  const send = (commitMessage?: string): Promise<Task> => client.merge(found.id, { ...terms, commitMessage });
 
-  let task = await client.merge(found.id, terms);
+  let task = options.edit
+    ? await editMessage(root, message ?? deliveryOf(found)?.commitMessage ?? "", send)
+    : await send(message);
   if (options.detach) return task;
   // A rebase would void a signature, so the server asks for one only when it has the commit that will land.
   for (let signed: string | null = null; ; signed = task.commit) {
@@ -133,7 +137,7 @@ function waitFor(client: Client, task: Task, signal: AbortSignal): Promise<Task>
   if (task.merge?.status === "pending") say(outcomeLine(task), ...waitingLines(task));
   return followMerge(client, task, signal).catch((error: unknown) => {
     if (error instanceof Interrupted) {
-      say("", `Detached; the merge goes on. Come back with ${cyan(`shonin merge ${task.id}`)}`);
+      say("", `Detached; the merge goes on. Come back with ${cyan(`shonin watch ${task.id}`)}`);
     }
     throw error;
   });
@@ -145,7 +149,7 @@ function printOutcome(task: Task): void {
   if (task.merge?.status === "merged") print(...verdictLines(task).map((line) => `  ${line}`));
   if (!task.parked && task.merge?.status !== "pending") print(...summaryLines(task, columns(process.stdout)));
   if (task.parked) sayNextSteps(task);
-  else if (task.merge?.status === "pending") say(`Follow it with ${cyan(`shonin merge ${task.id}`)}`);
+  else if (task.merge?.status === "pending") say(`Follow it with ${cyan(`shonin watch ${task.id}`)}`);
 }
 
 function outcomeLine(task: Task): string {

@@ -1,5 +1,6 @@
 import type { Client } from "@shonin/client/client";
 import type { Task } from "@shonin/core/api/task";
+import { describeMerge } from "@shonin/core/task/landing";
 import { needsPerson, type SideJob } from "@shonin/core/task/states";
 import { catchInterrupts, exitCodeFor, Interrupted } from "../exit.ts";
 import { canAsk } from "../terminal/ask.ts";
@@ -13,6 +14,7 @@ import { fileLines, resultLines, spent } from "../views/task.ts";
 import { agentWords, summaryLines } from "../views/words.ts";
 import { askPerson } from "./decide.ts";
 import { type Following, follow, showUntilSettled } from "./follow.ts";
+import { followMerge } from "./merge.ts";
 
 /** A chain prints its own JSON, and its own next step for the tasks that are done. */
 type Options = {
@@ -38,6 +40,8 @@ export async function attend(client: Client, from: Task, options: Options): Prom
     awaited.length > 0 ? showUntilSettled(client, from, following, awaited) : Promise.resolve(from);
   const task = await start
     .then((begun) => follow(client, begun, following))
+    // A merge that had the task tested again is still pending when that is done.
+    .then((ended) => (ended.state === "done" ? followMerge(client, ended, signal) : ended))
     .catch((error: unknown) => {
       if (error instanceof Interrupted) sayDetached();
       throw error;
@@ -62,12 +66,14 @@ async function printEnding(client: Client, task: Task): Promise<void> {
   else {
     // The verdict and the exit code stand even if the list of files cannot be had.
     const files = await client.snapshot(task.id).then(fileLines, () => []);
+    const merge = describeMerge(task);
     print(
       ...resultLines(task),
       ...files,
       dim(`  ${spent(task)}`),
       ...summaryLines(task, width),
       ...denialLines(task),
+      ...(merge ? ["", merge.sentence] : []),
     );
   }
 }

@@ -5,6 +5,7 @@ import type { Decision } from "@shonin/core/task/commands";
 import { openDenials } from "@shonin/core/task/denials";
 import { canTakeOver, deliveryOf } from "@shonin/core/task/landing";
 import { pendingJobs } from "@shonin/core/task/pending";
+import { shellLine } from "@shonin/core/text/shell-word";
 import { offerAtPark, offerKnownFailures } from "@shonin/core/verification/known-failures";
 import { askForTests } from "@shonin/core/verification/mutation";
 import { callerIs, mayDecide } from "../caller.ts";
@@ -78,7 +79,7 @@ function stepsFor(task: Task): Step[] {
         ]
       : [];
   const watch: Step[] = pendingJobs(task)
-    .filter((job) => job === "recheck" || job === "proof")
+    .filter((job) => job === "recheck" || job === "proof" || job === "merge")
     .slice(-1)
     .map((job) => [`watch ${id}`, `Follow the ${job}`]);
   if (state === "done" && task.kind === "question")
@@ -166,10 +167,10 @@ export function mergeCommand(tasks: Task[]): string {
 
 function landingSteps(task: Task): Step[] {
   const { id, base, merge } = task;
-  if (merge?.status === "merged") return [];
-  if (merge?.status === "pending") return [[`merge ${id}`, "Follow the merge"]];
+  if (merge && merge.status !== "refused") return [];
+  const into = merge ? ` --into ${shellLine([merge.target])}` : "";
   return [
-    [mergeCommand([task]), `Merge into ${base.ref}`],
+    [mergeCommand([task]) + into, `Merge into ${merge?.target ?? base.ref}`],
     [`pr ${id}`, task.pullRequest ? "Update the pull request" : "Open a pull request"],
   ];
 }
