@@ -61,6 +61,7 @@ test("a finding is shown, accepted, and stays beside the verdict and in the rece
     exitCode: 3,
     stdout: expect.stringContaining("recheck failed"),
   });
+  expect((await cli("watch")).exitCode).toBe(3);
   rmSync(broken);
 }, 90_000);
 
