@@ -1,4 +1,5 @@
 import { rmSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { receiptSchema } from "@shonin/core/api/receipt";
 import { afterAll, expect, test } from "vitest";
@@ -93,6 +94,10 @@ test.skipIf(!needs("tmux"))(
     expect(terminal.screen().match(/already fail on the base commit/g)).toHaveLength(1);
     terminal.press("v");
     await terminal.shows(/diff --git.*\(one key\)/s);
+    await install.client.attach(task.id, hostname());
+    terminal.press("a");
+    await terminal.shows(/(Reply first|meanwhile).*\(one key\)/s);
+    expect(terminal.screen()).not.toContain("Someone else decided");
     terminal.press("s");
     await terminal.shows("What should change?");
     terminal.type("say why");

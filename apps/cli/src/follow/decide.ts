@@ -61,8 +61,15 @@ export async function askPerson(client: Client, task: Task, { signal, leave }: A
   };
   void hasMovedOn(client, task, onBaseline, asking.signal).then((hasMoved) => hasMoved && open.abort());
   try {
-    if (task.parked?.reason === "evidence") return await reviewFindings(client, task, asking);
-    return await askUntilAccepted(client, shown, asking);
+    while (true) {
+      try {
+        if (task.parked?.reason === "evidence") return await reviewFindings(client, task, asking);
+        return await askFromMenu(client, shown, asking);
+      } catch (error) {
+        if (!(await isBadAnswer(client, task, error))) throw error;
+        warn(messageOf(error));
+      }
+    }
   } catch (error) {
     const wasBeaten = open.signal.aborted || (error instanceof ApiError && error.status === 409);
     if (signal.aborted || !wasBeaten) throw error;
@@ -73,7 +80,7 @@ export async function askPerson(client: Client, task: Task, { signal, leave }: A
   }
 }
 
-async function askUntilAccepted(client: Client, shown: Shown, { signal, leave }: Asking): Promise<boolean> {
+async function askFromMenu(client: Client, shown: Shown, { signal, leave }: Asking): Promise<boolean> {
   while (true) {
     shown.stale = new AbortController();
     const { task, stale } = shown;
@@ -87,15 +94,10 @@ async function askUntilAccepted(client: Client, shown: Shown, { signal, leave }:
     });
     if (choice === undefined) continue;
     if (choice === null || choice === "detach" || choice === "quit") return false;
-    try {
-      const decision = await complete(client, task, choice, signal);
-      if (!(await decision?.())) continue;
-      say("");
-      return true;
-    } catch (error) {
-      if (!(await isBadAnswer(client, task, error))) throw error;
-      warn(messageOf(error));
-    }
+    const decision = await complete(client, task, choice, signal);
+    if (!(await decision?.())) continue;
+    say("");
+    return true;
   }
 }
 
