@@ -102,6 +102,7 @@ test("an answer starts a task, and no edit of its plan is lost", async () => {
   const task = handleOn(install, (await cli("run", "--answer", question, "--detach")).stdout);
   const { plan } = await task.settled();
   expect((await cli("watch", task.id)).stdout).toContain(`shonin revise ${task.id} --allow-tool`);
+  expect((await cli("revise", task.id, "No", "--plan", "zzzz")).stderr).toContain("not the current plan");
   const edit = (EDITOR) =>
     install.cli(["approve", task.id, "--edit", "--note", "Be brief"], {
       env: { EDITOR, TMPDIR: install.folder },

@@ -22,6 +22,11 @@ export function wholeNumber(min: number, max: number): (value: string) => number
   };
 }
 
+export function checkHash(value: string): string {
+  if (value.length >= 4) return value;
+  throw new InvalidArgumentError("Expected at least 4 characters of the hash that `shonin show` prints.");
+}
+
 export function size(value: string): number {
   const bytes = parseSize(value);
   if (bytes === null) throw new InvalidArgumentError('Expected a size such as "3G".');

@@ -9,6 +9,7 @@ import { canAsk, confirm, discardTypeahead } from "../terminal/ask.ts";
 import { columns } from "../terminal/layout.ts";
 import { say } from "../terminal/output.ts";
 import { printDecision } from "../views/decision.ts";
+import { replyCommand } from "../views/denials.ts";
 import { findingLines } from "../views/evidence.ts";
 import { short } from "../views/settings.ts";
 import { summaryLines } from "../views/words.ts";
@@ -30,7 +31,7 @@ async function accept(id: string, options: Options): Promise<void> {
   const { client } = await connect();
   const task = await client.getTask(id);
   if (options.commit === undefined && task.parked?.reason === "evidence" && !(await agrees(task))) {
-    say(`Not accepted. To send it back: shonin reply ${task.id} "TEXT"`);
+    say(`Not accepted. To send it back: shonin ${replyCommand(task, '"TEXT"')}`);
     process.exitCode = exitCodes.needsPerson;
     return;
   }

@@ -1,8 +1,8 @@
 import type { Task } from "@shonin/core/api/task";
 import { patchSettings } from "@shonin/core/project/resolve";
 import { withGrants } from "@shonin/core/task/denials";
-import { type Command, InvalidArgumentError } from "commander";
-import { idHelp, readProse } from "../arguments.ts";
+import type { Command } from "commander";
+import { checkHash, idHelp, readProse } from "../arguments.ts";
 import { connect } from "../daemon/connect.ts";
 import { exitCodes } from "../exit.ts";
 import { editPlan } from "../follow/edit-plan.ts";
@@ -20,7 +20,9 @@ import { canAsk, confirm, discardTypeahead } from "../terminal/ask.ts";
 import { columns } from "../terminal/layout.ts";
 import { say } from "../terminal/output.ts";
 import { printDecision } from "../views/decision.ts";
-import { requestLines, shortHash } from "../views/request.ts";
+import { replyCommand } from "../views/denials.ts";
+import { requestLines } from "../views/request.ts";
+import { shortHash } from "../views/settings.ts";
 
 type Options = SettingsFlags &
   DenialFlags & { plan?: string; edit?: boolean; note?: string; knownFailures?: boolean; json?: boolean };
@@ -61,7 +63,7 @@ async function approve(id: string, options: Options): Promise<void> {
     !task ||
     (asks && !(await agrees({ ...task, settings: patchSettings(task.settings, settings ?? {}) })))
   ) {
-    say(`Not approved. To send it back: shonin revise ${found.id} "NOTE"`);
+    say(`Not approved. To send it back: shonin ${replyCommand(task ?? found, '"NOTE"')}`);
     process.exitCode = exitCodes.needsPerson;
     return;
   }
@@ -78,9 +80,4 @@ async function agrees(task: Task): Promise<boolean> {
   await discardTypeahead();
   say(...requestLines(task, columns(process.stderr)), "");
   return confirm("Approve this plan?", false);
-}
-
-function checkHash(value: string): string {
-  if (value.length >= 4) return value;
-  throw new InvalidArgumentError("Expected at least 4 characters of the hash that `shonin show` prints.");
 }

@@ -10,6 +10,7 @@ import { refuseInsideStep } from "../step.ts";
 import { table } from "../terminal/layout.ts";
 import { say, warn } from "../terminal/output.ts";
 import { cyan, dim } from "../terminal/style.ts";
+import { replyCommand } from "../views/denials.ts";
 
 /** These describe the person's terminal, which the daemon knows nothing of. */
 const terminalVariables =
@@ -27,7 +28,8 @@ async function attach(prefix: string): Promise<void> {
     throw new UsageError("`shonin attach` needs a terminal. From a script, use `shonin reply ID TEXT`.");
   }
   const { client } = await connect();
-  const { id, agent } = await client.getTask(prefix);
+  const task = await client.getTask(prefix);
+  const { id, agent } = task;
   const attachment = await client.attach(id, hostname());
   if (attachment.editedSettings.length > 0) {
     warn(
@@ -42,8 +44,8 @@ async function attach(prefix: string): Promise<void> {
   );
   process.exitCode = await runOnTerminal(attachment);
   const steps = [
-    [cyan(`shonin reply ${id}`), dim("Test what is in the folder now")],
-    [cyan(`shonin reply ${id} "TEXT"`), dim("Have the agent go on from there")],
+    [cyan(`shonin ${replyCommand(task)}`), dim("Test what is in the folder now")],
+    [cyan(`shonin ${replyCommand(task, '"TEXT"')}`), dim("Have the agent go on from there")],
   ];
   say("", ...table(steps, "  "));
 }

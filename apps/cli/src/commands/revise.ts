@@ -1,6 +1,6 @@
 import { withGrants } from "@shonin/core/task/denials";
 import type { Command } from "commander";
-import { idHelp, readProse } from "../arguments.ts";
+import { checkHash, idHelp, readProse } from "../arguments.ts";
 import { type AttachFlag, attachOption, readAttachments, upload } from "../attachments.ts";
 import { connect } from "../daemon/connect.ts";
 import { UsageError } from "../exit.ts";
@@ -9,7 +9,7 @@ import { refuseInsideStep } from "../step.ts";
 import { printDecision } from "../views/decision.ts";
 import { allowedNote } from "../views/denials.ts";
 
-type Options = AttachFlag & DenialFlags & { json?: boolean };
+type Options = AttachFlag & DenialFlags & { plan?: string; json?: boolean };
 
 export const examples = [
   'shonin revise 3f9a "keep the old function as an alias"',
@@ -21,6 +21,7 @@ export function define(command: Command): void {
   command
     .argument("<id>", idHelp)
     .argument("[note]", "What should change; - reads it from stdin")
+    .option("--plan <hash>", "Send back only the revision with this hash, or prefix", checkHash)
     .addOption(attachOption())
     .option("--json", "Print the task as JSON")
     .action(revise);
@@ -36,6 +37,8 @@ async function revise(id: string, argument: string | undefined, options: Options
   const { client } = await connect();
   const found = await client.getTask(id);
   const settings = isAllowing ? withGrants(found.settings, grantsFor(found, options)) : undefined;
-  const task = await client.revise(id, note, { settings, attachments: await upload(client, files, found) });
+  const planHash = found.plan?.hash.startsWith(options.plan ?? "") ? found.plan.hash : options.plan;
+  const attachments = await upload(client, files, found);
+  const task = await client.revise(id, note, { planHash, settings, attachments });
   printDecision(task, `Sent back the plan of task ${task.id}.`, options);
 }

@@ -142,6 +142,7 @@ async function complete(
 ): Promise<Decision | null> {
   const { id } = task;
   const parkId = task.parked?.id;
+  const planHash = task.plan?.hash ?? "";
   const replyWith = async (
     question: string,
     flags: (value: string) => SettingsFlags,
@@ -153,11 +154,11 @@ async function complete(
   switch (choice) {
     case "approve":
       refuseInsideStep("approve a plan");
-      return () => client.approve(id, { planHash: task.plan?.hash ?? "" });
+      return () => client.approve(id, { planHash });
     case "with a note": {
       refuseInsideStep("approve a plan");
       const note = await ask(bold("Approve with this note:"), signal);
-      return note ? () => client.approve(id, { planHash: task.plan?.hash ?? "", note }) : null;
+      return note ? () => client.approve(id, { planHash, note }) : null;
     }
     case "edit": {
       refuseInsideStep("edit a plan");
@@ -168,9 +169,7 @@ async function complete(
       refuseInsideStep("change a task's settings");
       const settings = withKnownFailures(task);
       return () =>
-        task.parked
-          ? client.reply(id, { settings, parkId })
-          : client.approve(id, { planHash: task.plan?.hash ?? "", settings });
+        task.parked ? client.reply(id, { settings, parkId }) : client.approve(id, { planHash, settings });
     }
     case "grant and plan again":
     case "allow and go on": {
@@ -178,11 +177,13 @@ async function complete(
       const grants = openDenials(task).map(({ grant }) => grant);
       const settings = withGrants(task.settings, grants);
       return () =>
-        task.parked ? client.reply(id, { settings, parkId }) : client.revise(id, allowedNote, { settings });
+        task.parked
+          ? client.reply(id, { settings, parkId })
+          : client.revise(id, allowedNote, { planHash, settings });
     }
     case "send back": {
       const note = await ask(bold("What should change?"), signal);
-      return note ? () => client.revise(id, note) : null;
+      return note ? () => client.revise(id, note, { planHash }) : null;
     }
     case "reply": {
       const needsText = task.parked?.reason === "question";
@@ -207,7 +208,7 @@ async function complete(
       if (task.parked) return replyWith("Test command:", (test) => ({ test }));
       refuseInsideStep("approve a plan");
       const test = await ask(bold("Approve with this test command:"), signal);
-      return test ? () => client.approve(id, { planHash: task.plan?.hash ?? "", settings: { test } }) : null;
+      return test ? () => client.approve(id, { planHash, settings: { test } }) : null;
     }
     case "setup command":
       return replyWith("Setup command:", (setup) => ({ setup }));

@@ -4,6 +4,7 @@ import { firstLine } from "@shonin/core/text/clean";
 import { shellLine } from "@shonin/core/text/shell-word";
 import { callerIs } from "../caller.ts";
 import { bold, cyan } from "../terminal/style.ts";
+import { shortHash } from "./settings.ts";
 
 const flags = { allow: "--allow", allowTools: "--allow-tool" };
 
@@ -23,8 +24,9 @@ export function denialLines(task: Task): string[] {
   return rows.length === 0 ? [] : ["", bold("The agent was denied these calls"), ...rows];
 }
 
-/** It names the park, so that it can answer no later one. At the gate, the answer is a revision. */
-export function replyCommand({ id, state, parked }: Task, rest: string): string {
-  if (state === "awaiting_approval") return `revise ${id} ${rest}`;
-  return `reply ${id} ${rest}${parked ? ` --park ${parked.id}` : ""}`;
+/** It names the park or the plan, so that it can answer no later one. At the gate, the answer is a revision. */
+export function replyCommand({ id, state, plan, parked }: Task, rest?: string): string {
+  const words = rest ? `${id} ${rest}` : id;
+  if (state === "awaiting_approval" && plan) return `revise ${words} --plan ${shortHash(plan)}`;
+  return `reply ${words}${parked ? ` --park ${parked.id}` : ""}`;
 }

@@ -13,8 +13,7 @@ import { table } from "../terminal/layout.ts";
 import { say } from "../terminal/output.ts";
 import { cyan, dim } from "../terminal/style.ts";
 import { replyCommand } from "./denials.ts";
-import { shortHash } from "./request.ts";
-import { short } from "./settings.ts";
+import { short, shortHash } from "./settings.ts";
 
 export type Step = [command: string, purpose: string];
 
@@ -125,7 +124,12 @@ function stepsFor(task: Task): Step[] {
       replyStep(task, parked),
       ...allow,
       ...(offerAtPark(task)
-        ? [[`reply ${id} --known-failures`, "Go on, with the base's failures as known ones"] satisfies Step]
+        ? [
+            [
+              replyCommand(task, "--known-failures"),
+              "Go on, with the base's failures as known ones",
+            ] satisfies Step,
+          ]
         : []),
       [`logs ${id}`, "Read the transcript"],
       ...attach,
@@ -151,7 +155,7 @@ function stepsFor(task: Task): Step[] {
     ...allow,
     ...known,
     ...otherTests,
-    [`revise ${id} "NOTE"`, "Send it back"],
+    [replyCommand(task, '"NOTE"'), "Send it back"],
     cancel,
   ];
 }
@@ -176,23 +180,22 @@ function landingSteps(task: Task): Step[] {
 }
 
 function replyStep(task: Task, parked: Parked): Step {
-  const { id } = task;
-  if (hasLostPredecessor(parked)) return [`reply ${id}`, "Go on without that work"];
+  if (hasLostPredecessor(parked)) return [replyCommand(task), "Go on without that work"];
   switch (parked.reason) {
     case "budget": {
       const { key, raised } = spentBudget(task);
       return [
-        `reply ${id} ${key === "budgetUsd" ? "--budget " : `--set ${key}=`}${raised}`,
+        replyCommand(task, `${key === "budgetUsd" ? "--budget " : `--set ${key}=`}${raised}`),
         "Go on, with that as the new ceiling",
       ];
     }
     case "paused":
-      return [`reply ${id}`, "Go on; add words in quotes to change course"];
+      return [replyCommand(task), "Go on; add words in quotes to change course"];
     case "setup":
     case "agent_error":
     case "delivery":
     case "interrupted":
-      return [`reply ${id}`, "Try again"];
+      return [replyCommand(task), "Try again"];
     default:
       return [replyCommand(task, '"TEXT"'), "Answer the agent"];
   }

@@ -9,6 +9,7 @@ import { bold, dim, yellow } from "../terminal/style.ts";
 import { denialLines } from "./denials.ts";
 import { baselineLines, findingLines, nameLines } from "./evidence.ts";
 import { endOfFailure, failingChecks } from "./failure.ts";
+import { shortHash } from "./settings.ts";
 import { summaryLines } from "./words.ts";
 
 /** What a task that waits for a person puts before them: why it is parked, or its plan. */
@@ -46,10 +47,6 @@ export function planLines(plan: Plan, width: number): string[] {
     `${bold(`Plan, revision ${plan.revision}`)} ${dim(shortHash(plan))}${editor}`,
     ...quote(plan.text, width),
   ];
-}
-
-export function shortHash({ hash }: Plan): string {
-  return hash.slice(0, 12);
 }
 
 function forCaller(task: Task, advice: string): string {

@@ -1,6 +1,6 @@
 import { describePayer } from "@shonin/core/accounts/wording";
 import type { DryRun } from "@shonin/core/api/responses";
-import type { Task } from "@shonin/core/api/task";
+import type { Plan, Task } from "@shonin/core/api/task";
 import { describeService } from "@shonin/core/project/services";
 import { describeContainment } from "@shonin/core/run/containment";
 import { describeLacks } from "@shonin/core/task/advice";
@@ -68,6 +68,10 @@ export function commandRows(resolved: Resolved, use: "task" | "verify" = "task")
 
 export function agentName({ name, version }: Task["agent"]): string {
   return version === null ? name : `${name} ${version}`;
+}
+
+export function shortHash({ hash }: Plan): string {
+  return hash.slice(0, 12);
 }
 
 export function short(commit: string): string {

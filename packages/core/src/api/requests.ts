@@ -72,7 +72,12 @@ export const approveSchema = z.strictObject({
   settings,
 });
 export const editPlanSchema = z.strictObject({ planHash, text: prose("text") });
-export const reviseSchema = z.strictObject({ note: prose("note"), attachments, settings });
+export const reviseSchema = z.strictObject({
+  note: prose("note"),
+  planHash: planHash.optional().describe("The `plan.hash` that this answers."),
+  attachments,
+  settings,
+});
 export const replySchema = z.strictObject({
   text: prose("text").optional(),
   parkId: label("parkId", 100).optional().describe("The `parked.id` that this answers."),

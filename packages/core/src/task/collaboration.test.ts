@@ -21,6 +21,9 @@ describe("at the gate", () => {
     const driver = drive().plan().person({ type: "edit_plan", planHash: "h1", text: "Use UTC", hash: "h2" });
     expect(driver.task).toMatchObject({ state: "awaiting_approval", plan: { revision: 2, by: "admin" } });
     expect(() => driver.person({ type: "approve", planHash: "h1" })).toThrow("not the current plan");
+    expect(() => driver.person({ type: "revise", planHash: "h1", note: "No" })).toThrow(
+      "not the current plan",
+    );
     expect(() => driver.person({ type: "edit_plan", planHash: "h1", text: "x", hash: "h3" })).toThrow(
       "not the current",
     );

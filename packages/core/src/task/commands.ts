@@ -18,7 +18,7 @@ export type Command = Decision | Claim | Delay | Move | FollowOn | (Report & { j
 export type Decision = { by: string } & (
   | { type: "approve"; planHash: string; note?: string; settings?: SettingsPatch }
   | { type: "edit_plan"; planHash: string; text: string; hash: string }
-  | { type: "revise"; note: string; files?: AttachedFile[]; settings?: SettingsPatch }
+  | { type: "revise"; note: string; planHash?: string; files?: AttachedFile[]; settings?: SettingsPatch }
   | {
       type: "reply";
       text?: string;

@@ -35,6 +35,7 @@ export function decideForPerson(task: TaskRecord, decision: Decision): Change[] 
 
     case "revise":
       requireGate(task, "send back");
+      if (decision.planHash !== undefined) requirePlan(task, decision.planHash, "revise");
       return [
         ...changeSettings(task, decision),
         ...attach(task, decision),

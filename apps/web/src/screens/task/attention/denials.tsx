@@ -23,7 +23,7 @@ export function Denials({ task }: { task: Task }): ReactNode {
     const note = `These are now allowed, so use them and plan again: ${grants.map(({ entry }) => entry).join(", ")}`;
     decide(() =>
       isAtGate
-        ? client.revise(task.id, note, { settings })
+        ? client.revise(task.id, note, { planHash: task.plan?.hash, settings })
         : client.reply(task.id, {
             settings: { ...settings, ...account.settings() },
             parkId: task.parked?.id,

@@ -42,7 +42,7 @@ export function GateForm({ task, plan, onEdit }: Props): ReactNode {
     event.preventDefault();
     decide(async () => {
       if (!hasNote) throw new Error("The note is blank. Say what should change.");
-      const revised = await client.revise(task.id, note, { attachments: uploads.ids() });
+      const revised = await client.revise(task.id, note, { planHash: plan.hash, attachments: uploads.ids() });
       setNote("");
       uploads.clear();
       return revised;

@@ -1,0 +1,27 @@
+import { presentTask } from "@shonin/core/task/record";
+import { drive } from "@shonin/core/task/testing/driver";
+import { expect, test } from "vitest";
+import { nextSteps } from "./next.ts";
+
+const commands = (task, verb) =>
+  nextSteps(task)
+    .map(([command]) => command)
+    .filter((command) => command.startsWith(verb));
+
+test.each(["question", "budget", "paused", "setup"])(
+  "the reply to a park for %s names that park",
+  (reason) => {
+    const task = {
+      ...presentTask(drive().task),
+      state: "needs_human",
+      parked: { id: "7", reason, message: "" },
+    };
+    expect(commands(task, "reply")).toEqual([expect.stringMatching(/^reply t1 (\S+ )*--park 7$/)]);
+  },
+);
+
+test("a plan is sent back by its hash", () => {
+  expect(commands(presentTask(drive().plan("abcd").task), "revise")).toEqual([
+    'revise t1 "NOTE" --plan abcd',
+  ]);
+});
