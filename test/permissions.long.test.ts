@@ -88,10 +88,20 @@ test.skipIf(!needs("chromium"))(
     await button("Send reply").click();
     await page.getByText("Answer it in words").waitFor();
     await reply.fill("Yes, UTC");
+    await page
+      .locator("input[type=file]")
+      .setInputFiles({ name: "zones.log", mimeType: "text/plain", buffer: Buffer.from("UTC") });
+    await button("Remove zones.log").waitFor();
 
     await button("Allow frob").click();
     await page.getByRole("region", { name: "What the task needs" }).getByText("Drop the table?").waitFor();
     expect(await reply.inputValue()).toBe("");
+    await page.reload();
+    const unsent = page.getByRole("region", { name: "Unsent reply" });
+    expect(await unsent.innerText()).toMatch(/Yes, UTC.*zones\.log/s);
+    await button("Move to the reply").click();
+    await button("Remove zones.log").waitFor();
+    expect([await reply.inputValue(), await unsent.count()]).toEqual(["Yes, UTC", 0]);
     expect((await task.get()).settings.allow).toEqual(["docker", "frob"]);
     expect(errors).toEqual([]);
   },

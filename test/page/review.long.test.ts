@@ -92,9 +92,14 @@ describe.skipIf(!needs("chromium"))("a review in a browser", () => {
 
   test("a rewind asks first, and takes back the files and the conversation", async () => {
     const short = first.commit.slice(0, 7);
-    await page.getByText("Attempts (2)").click();
-    await page.getByRole("button", { name: new RegExp(`Rewind to .*${short}`) }).click();
+    async function openRewind() {
+      await page.getByText("Attempts (2)").click();
+      await page.getByRole("button", { name: new RegExp(`Rewind to .*${short}`) }).click();
+    }
+    await openRewind();
     await page.getByLabel("Words for the agent").fill("Go straight");
+    await page.reload();
+    await openRewind();
     expect((await task.get()).state).toBe("done");
     await press(`Yes, rewind to ${short}`);
     await task.turn(3);

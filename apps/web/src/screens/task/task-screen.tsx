@@ -7,6 +7,7 @@ import { Problem } from "../../ui/problem.tsx";
 import { Attention } from "./attention/attention.tsx";
 import { Conflicts } from "./attention/conflicts.tsx";
 import { Steering } from "./attention/steering.tsx";
+import { UnsentReplies } from "./attention/unsent-replies.tsx";
 import { Waiting } from "./attention/waiting.tsx";
 import { Header } from "./header/header.tsx";
 import { LogProvider } from "./log/use-log.tsx";
@@ -28,6 +29,7 @@ export default function TaskScreen({ id }: { id: string }): ReactNode {
             <Waiting task={task} />
             <Conflicts task={task} />
             <Attention task={task} />
+            <UnsentReplies task={task} />
             <Steering task={task} />
           </div>
           <Tabs task={task} />

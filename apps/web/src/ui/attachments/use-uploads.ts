@@ -13,6 +13,8 @@ export type Uploads = {
   isUploading: boolean;
   error: Error | null;
   add(files: File[]): void;
+  /** Takes files that another draft has uploaded. */
+  adopt(files: AttachedFile[]): void;
   remove(id: string): void;
   clear(): void;
   /** Throws while a file is on its way, since it would be left behind. */
@@ -58,6 +60,7 @@ export function useUploads(draft: string, taken = 0): Uploads {
     isUploading,
     error,
     add: mutate,
+    adopt: (more) => setFiles((current) => [...current, ...more]),
     remove(id) {
       reset();
       setFiles((current) => current.filter((file) => file.id !== id));

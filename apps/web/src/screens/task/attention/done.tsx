@@ -4,7 +4,7 @@ import { inert } from "@shonin/core/text/clean";
 import { askForTests } from "@shonin/core/verification/mutation";
 import { verdictRun } from "@shonin/core/verification/read";
 import { describeVerdict } from "@shonin/core/verification/verdict";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useRole } from "../../../api/caller.ts";
 import { client } from "../../../api/client.ts";
 import { useUploads } from "../../../ui/attachments/use-uploads.ts";
@@ -27,8 +27,12 @@ export function Done({ task }: { task: Task }): ReactNode {
   const { decide, error } = useDecision(task.id);
   const [text] = useDraft(replyDraftOf(task));
   const { files } = useUploads(replyDraftOf(task));
-  const [hasDraft] = useState(text !== "" || files.length > 0);
+  const isBegun = text !== "" || files.length > 0;
+  const [hasDraft] = useState(isBegun);
   const [isWriting, setWriting] = useState(hasDraft);
+  useEffect(() => {
+    if (isBegun) setWriting(true);
+  }, [isBegun]);
   const accepted = task.findings.filter((finding) => finding.accepted);
   const isOpen = task.merge === null || task.merge.status === "refused";
   const cautions = notes.filter((note) => note.tone === "caution");

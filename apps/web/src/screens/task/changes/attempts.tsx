@@ -3,6 +3,7 @@ import { type Attempt, listAttempts, whyNotRewind } from "@shonin/core/task/atte
 import { inert } from "@shonin/core/text/clean";
 import { type ReactNode, useId, useRef, useState } from "react";
 import { client } from "../../../api/client.ts";
+import { useSaved } from "../../../shell/drafts.ts";
 import { Problem } from "../../../ui/problem.tsx";
 import { Ago } from "../../../ui/time.tsx";
 import { useNextAccount } from "../next-account.tsx";
@@ -140,8 +141,8 @@ export function Attempts({ task, range, latest, show }: Props): ReactNode {
 
 function Rewind({ task, attempt, onDone }: { task: Task; attempt: Attempt; onDone(): void }): ReactNode {
   const { decide, error, isPending } = useDecision(task.id);
-  const [text, setText] = useState("");
   const { commit } = attempt;
+  const [text, setText] = useSaved(`${task.id}/rewind/${commit}`, "");
   const { isNeeded } = useNextAccount(task);
   const obstacle = isNeeded
     ? "This task's account was removed. Ask for more with another account first."
@@ -153,6 +154,7 @@ function Rewind({ task, attempt, onDone }: { task: Task; attempt: Attempt; onDon
     : "With no words, that snapshot is checked again as it is.";
   async function rewind(): Promise<Task> {
     const rewound = await client.rewind(task.id, { commit, text: words });
+    setText("");
     onDone();
     return rewound;
   }
