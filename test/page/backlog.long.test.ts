@@ -49,6 +49,11 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     release();
     await page.getByText("0 of 4 ticked · 2 unfinished").waitFor();
     expect((await install.client.listTasks({ project })).items).toHaveLength(2);
+
+    await page.goto("/?project=shop");
+    await page.getByRole("link", { name: "output flag" }).waitFor();
+    await page.goto("/new?project=shop");
+    await expect.poll(() => page.getByLabel("Project", { exact: true }).inputValue()).toBe(project);
     expect(errors).toEqual([]);
   });
 
@@ -70,7 +75,7 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     }
     expect(buttons).toEqual({ viewer: [0, 0], member: [4, 0], approver: [4, 1] });
 
-    await page.reload();
+    await page.goto("/backlog?project=shop");
     await page.getByRole("button", { name: "Merge into main" }).click();
     await page.getByText("1 of 4 ticked").waitFor();
     expect(await row("a comma").getByRole("link").getAttribute("href")).toBe(`/tasks/${task.id}`);
@@ -116,9 +121,13 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     expect(errors).toEqual([]);
   });
 
-  test("a project that does not exist is not replaced by another", async () => {
-    await page.goto("/backlog?project=shoop");
+  test.each([
+    ["/backlog", ""],
+    ["/new", ""],
+    ["/", "shoop"],
+  ])("at %s, a project that does not exist is not replaced by another", async (path, chosen) => {
+    await page.goto(`${path}?project=shoop`);
     await page.getByRole("alert").getByText('There is no project "shoop"').waitFor();
-    expect(await page.getByLabel("Project", { exact: true }).inputValue()).toBe("");
+    expect(await page.getByLabel("Project", { exact: true }).inputValue()).toBe(chosen);
   });
 });

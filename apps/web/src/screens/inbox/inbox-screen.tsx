@@ -3,6 +3,7 @@ import { needsAttention } from "@shonin/core/task/advice";
 import { type ReactNode, useState } from "react";
 import { useSearchParams } from "wouter";
 import { useRole, useWaitsForCaller } from "../../api/caller.ts";
+import { useNamedProject } from "../../api/named-project.ts";
 import { useProjects } from "../../api/projects.ts";
 import { useFinishedTasks, useOpenTasks } from "../../api/task-lists.ts";
 import { useKeys } from "../../shell/keys.ts";
@@ -21,7 +22,9 @@ export function InboxScreen(): ReactNode {
   useTitle("Inbox");
   useKeys({ j: () => moveFocus(1), k: () => moveFocus(-1) });
   const [search, setSearch] = useSearchParams();
-  const project = search.get("project") || undefined;
+  const name = search.get("project") || null;
+  const named = useNamedProject(name);
+  const project = named.project?.id;
   const { data: projects = [] } = useProjects();
   const mayAct = useRole("member");
 
@@ -33,15 +36,19 @@ export function InboxScreen(): ReactNode {
         <select
           className="field"
           aria-label="Project"
-          value={project ?? ""}
+          value={project ?? name ?? ""}
           onChange={({ target }) => setSearch(target.value ? { project: target.value } : {})}
         >
           <option value="">All projects</option>
-          {project && !projects.some(({ id }) => id === project) && <option>{project}</option>}
+          {name && !project && <option>{name}</option>}
           <ProjectOptions projects={projects} />
         </select>
       </div>
-      <Sections key={project} project={project} projects={projects} />
+      {name && !project ? (
+        <Problem error={named.error} />
+      ) : (
+        <Sections key={project} project={project} projects={projects} />
+      )}
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { useLocation, useSearchParams } from "wouter";
 import { useAction } from "../../api/action.ts";
 import { useRole } from "../../api/caller.ts";
 import { client } from "../../api/client.ts";
+import { useNamedProject } from "../../api/named-project.ts";
 import { AttachField } from "../../ui/attachments/attach-field.tsx";
 import { useUploads } from "../../ui/attachments/use-uploads.ts";
 import { Problem } from "../../ui/problem.tsx";
@@ -18,8 +19,9 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
   const [, navigate] = useLocation();
   const [search, setSearch] = useSearchParams();
   const [draft, edit] = useDraft();
-  const wanted = search.get("project") ?? draft.project;
-  const project = (projects.find(({ id }) => id === wanted) ?? fallback).id;
+  const name = search.get("project") || null;
+  const named = useNamedProject(name);
+  const project = name ? named.project?.id : (projects.find(({ id }) => id === draft.project) ?? fallback).id;
   const answerOf = search.get("answerOf") ?? undefined;
   const kind = answerOf ? "change" : draft.kind;
   const wording = kinds[kind];
@@ -34,6 +36,7 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
 
   const create = useAction({
     mutationFn: async () => {
+      if (!project) throw new Error("Choose a project first.");
       if (draft.prompt.trim() === "")
         throw new Error(kind === "question" ? "Write the question first." : "Describe the task first.");
       const attachments = uploads.ids();
@@ -79,12 +82,13 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
           <select
             id="project"
             className="field"
-            value={project}
+            value={project ?? ""}
             onChange={({ target }) => {
               edit({ project: target.value });
               setSearch({}, { replace: true });
             }}
           >
+            {!project && <option value="">Choose a project</option>}
             <ProjectOptions projects={projects} />
           </select>
         </div>
@@ -116,7 +120,11 @@ export function TaskForm({ projects, fallback }: { projects: Project[]; fallback
           <AttachField uploads={uploads} />
         </div>
       </div>
-      <Preview project={project} base={previewBase} settings={settings} isQuestion={kind === "question"} />
+      {project ? (
+        <Preview project={project} base={previewBase} settings={settings} isQuestion={kind === "question"} />
+      ) : (
+        <Problem error={named.error} />
+      )}
       <div className={styles.actions}>
         <Problem error={create.error} />
         <button type="submit" className="button primary" aria-keyshortcuts="Control+Enter Meta+Enter">
