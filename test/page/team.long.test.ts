@@ -2,7 +2,7 @@ import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "@shonin/client/client";
 import { defaultSettings, projectOnlyKeys } from "@shonin/core/project/settings";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { launchBrowser, openPage } from "../support/browser.ts";
 import { startInstall } from "../support/daemon.ts";
 import { needs } from "../support/needs.ts";
@@ -27,6 +27,7 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
   const buttons = (within = page.getByRole("main")) => within.getByRole("button").allInnerTexts();
   const stored = () => page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
   const saved = async () => (await client.getProject(project)).settings;
+  const projectIds = async () => (await client.listProjects()).items.map(({ id }) => id);
   /** With no page load, which is what a test here would spend most of its time on. */
   const go = (path) => page.evaluate((to) => history.pushState(null, "", to), path);
 
@@ -78,8 +79,17 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
       ...Object.values(tasks).map((task) => task.settled()),
     ]);
     await client.removeAccount(account.id);
+    await client.createAccount({ label: "standing", variables: login });
     await page.goto("/projects");
   }, 120_000);
+  beforeEach(async () => {
+    const unset = Object.keys(await saved()).filter((key) => key !== "mutation");
+    if (unset.length > 0) await client.updateProject(project, { unset });
+    if ((await page.evaluate(() => localStorage["shonin.owner"])) !== "admin")
+      await page.goto((await client.createSignInLink()).path);
+    await go("/");
+    await region("Finished").waitFor();
+  });
   afterAll(async () => {
     await browser?.close();
     await install?.stop();
@@ -113,12 +123,14 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
     ["Memory", "1K", /at least "64M"/],
     ["Services", 'test = "true"', /Only services can be set here/],
   ])("a wrong %s gets a message about the value", async (label, text, message) => {
+    await go(`/projects/${project}`);
     await edit(label, text);
     await see(message, page.getByRole("alert"));
     await button("Cancel").click();
   });
 
   test("secrets and the held-out check go in, and never come back", async () => {
+    await go(`/projects/${project}`);
     await field("Secret's name").fill("NPM_TOKEN");
     await field("Its value").fill("hush-one");
     await button("Save secret").dblclick();
@@ -144,30 +156,33 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
 
   test("a double click adds one project, whose wrong shonin.toml stands beside its settings", async () => {
     const { path } = repoIn(install, { ...sumProject, "shonin.toml": 'memory = "lots"\n' });
+    const before = await projectIds();
     for (const repo of [path, `${path}/`]) {
       await go("/projects");
       await field("Repository").fill(repo);
       await button("Add project").dblclick();
       await see("shonin.toml, line 1", page.getByRole("alert"));
     }
-    expect((await client.listProjects()).items).toHaveLength(2);
+    const added = (await projectIds()).filter((id) => !before.includes(id));
+    expect(added).toHaveLength(1);
     await see("not known", row("Test command"));
     await set("Test command", "make check", "make check");
 
     renameSync(path, `${path}-moved`);
     await set("Repository", `${path}-moved`, "-moved");
-    expect((await client.listProjects()).items[1].repo).toBe(`${path}-moved`);
+    expect((await client.getProject(added[0])).repo).toBe(`${path}-moved`);
   });
 
   test("a removal says what goes and asks, and names the tasks in its way", async () => {
-    const { id } = (await client.listProjects()).items[1];
+    const before = await projectIds();
+    const { id } = await client.createProject({ repo: repoIn(install).path });
     await client.updateProject(id, { settings: { env: { DEPLOY_KEY: "hush-three" } } });
     await go(`/projects/${id}`);
     await button("Remove project…").click();
     await see("1 secret: DEPLOY_KEY", region("Removal"));
     await button("Remove for good").click();
     await button("Add project").waitFor();
-    expect((await client.listProjects()).items.map((each) => each.id)).toEqual([project]);
+    expect(await projectIds()).toEqual(before);
 
     await go(`/projects/${project}`);
     await button("Remove project…").click();
@@ -244,7 +259,6 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
     ],
   ])("the %s is offered only what they can do", async (role, waiting, offers) => {
     await client.updateProject(project, { settings: { separateApprover: true } });
-    await go("/");
     await become(people[role]);
     await region("Needs someone else").waitFor();
     const listed = () =>
@@ -259,7 +273,7 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
     const screens = {
       "/projects": tasks.finished.repo.path,
       [`/projects/${project}`]: "Separate approver",
-      "/accounts": "7f3a",
+      "/accounts": "standing",
     };
     for (const [path, text] of Object.entries(screens)) {
       await go(path);
@@ -277,6 +291,7 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
   });
 
   test("a task whose account was removed asks for another before it drops its verdict", async () => {
+    await become(people.approver);
     await go(`/tasks/${tasks.finished.id}`);
     await button("Ask for more").click();
     const choice = page.getByLabel("This task's account was removed");
@@ -302,14 +317,18 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
       };
       localStorage["shonin.notify"] = "on";
     });
-    await client.updateProject(project, { unset: ["account"] });
+    const repo = repoIn(install);
+    const own = { repo, project: (await client.createProject({ repo: repo.path })).id };
     const connected = page.waitForResponse(/\/v1\/events/);
     await become(people.member);
     await connected;
     await page.evaluate(() => window.told.splice(0));
     const member = { ...install, client: createClient({ url: install.url, token: people.member.token }) };
-    await (await submit(member, [plans()], { project })).settled();
-    await submit(member, [[{ text: "Which?\n\nSHONIN: question" }]], { project });
+    for (const turn of [plans(), [{ text: "Which?\n\nSHONIN: question" }]]) {
+      const task = await submit(member, [turn], own);
+      onTestFinished(() => client.cancel(task.id));
+      await task.settled();
+    }
     await expect.poll(() => page.evaluate(() => window.told)).toEqual(["The agent asks"]);
   });
 
@@ -332,6 +351,7 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
   }
 
   test("drafts go at sign-out, and when another person's link signs in", async () => {
+    await become(people.member);
     await leaveDrafts();
     await button("Sign out").click();
     await field("Token").waitFor();
@@ -345,9 +365,10 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
   });
 
   test("a session that is revoked, or expires, says why", async () => {
-    await become(people.member);
+    const leaver = await client.createToken({ name: "lea", role: "member" });
+    await become(leaver);
     await leaveDrafts();
-    await client.revokeToken(people.member.id);
+    await client.revokeToken(leaver.id);
     await see("your token was revoked");
     expect(await stored()).not.toContain("private");
 
