@@ -1,12 +1,13 @@
 import { mkdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { writeFiles } from "./conversions.ts";
-import { lstatOrNull, removeTree } from "./disk.ts";
+import { lstatOrNull, readOrNull, removeTree } from "./disk.ts";
 import { GitError } from "./errors.ts";
 import { borrowMirror, type Folder, installDotGit } from "./git-dir.ts";
 import { listTree, requireCommit } from "./objects.ts";
 import type { Origin } from "./origin.ts";
 import { completeCommit } from "./partial-clone.ts";
+import { splitPaths } from "./paths.ts";
 import { git } from "./run.ts";
 import { fetchSubmodules, recordSubmodules, submoduleFolder } from "./submodules.ts";
 import { readUserGit, writeRules } from "./user-git.ts";
@@ -24,6 +25,7 @@ export async function ensureAgentFolder(agent: Folder, origin: Origin, start: st
       await installDotGit(agent, origin, await readUserGit(origin), {
         commit: origin.base,
         isOnBranch: true,
+        deleted: await deletedSoFar(agent, origin.base),
       });
     return false;
   }
@@ -49,6 +51,18 @@ export async function enterAgentFolder(agent: Folder): Promise<string> {
   return (await readFile(join(agent.gitDir, "HEAD"), "utf8")).trim();
 }
 
+/** The base's files that the folder's last snapshot lacks. */
+export async function deletedSoFar(agent: Folder, base: string): Promise<string[]> {
+  const last = (await readOrNull(lastTreeFile(agent))) ?? "HEAD";
+  return splitPaths(
+    await git(agent, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=D", base, last]),
+  );
+}
+
+export function lastTreeFile(agent: Folder): string {
+  return join(agent.gitDir, "last-tree");
+}
+
 export function startIndex(agent: Folder): string {
   return join(agent.gitDir, "start.index");
 }
@@ -67,7 +81,8 @@ async function fill(folder: Folder, origin: Origin, start: string): Promise<void
   await writeRules(folder.gitDir, user);
   await git({ ...folder, index: startIndex(folder) }, ["read-tree", start]);
   await writeFiles(folder, origin, user, start);
-  await installDotGit(folder, origin, user, { commit: origin.base, isOnBranch: true });
+  const deleted = start === origin.base ? [] : await deletedSoFar(folder, origin.base);
+  await installDotGit(folder, origin, user, { commit: origin.base, isOnBranch: true, deleted });
   const submodules = await fetchSubmodules(origin, user, entries);
   for (const { path, origin: inner } of submodules)
     if (inner) await fill(submoduleFolder(folder, path), inner, inner.base);

@@ -6,6 +6,7 @@ import { lfsStore } from "./lfs.ts";
 import { isRefName } from "./objects.ts";
 import type { Origin } from "./origin.ts";
 import { git, IDENTITY } from "./run.ts";
+import { updateIndex } from "./stage.ts";
 import { type UserGit, writeRules } from "./user-git.ts";
 
 /** One of a task's folders, with the server's own git directory for it, which lies outside it. */
@@ -56,12 +57,15 @@ export async function installDotGit(
   folder: Folder,
   origin: Origin,
   user: UserGit,
-  head: { commit: string; isOnBranch: boolean },
+  head: { commit: string; isOnBranch: boolean; deleted?: string[] },
 ): Promise<void> {
   const draft = join(folder.gitDir, "dot-git");
   await borrowMirror(folder.mirror, draft, head.commit);
   await copyIndex(join(folder.gitDir, "index"), join(draft, "index"));
-  await git({ gitDir: draft, workTree: folder.workTree }, ["read-tree", "--reset", head.commit]);
+  const place = { gitDir: draft, workTree: folder.workTree };
+  await git(place, ["read-tree", "--reset", head.commit]);
+  // Left in the index, a file that was untracked and ignored would read as added again by force.
+  await updateIndex(place, [], head.deleted ?? []);
   await writeRefs(draft, origin, head.isOnBranch ? head.commit : null);
   await writeRules(draft, user);
   await shareLfsStore(folder.mirror, draft);

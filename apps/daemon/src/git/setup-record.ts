@@ -1,8 +1,8 @@
 import { readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
-import { enterAgentFolder, scratchIndex } from "./agent-folder.ts";
+import { enterAgentFolder, lastTreeFile, scratchIndex } from "./agent-folder.ts";
+import { listForced } from "./agent-index.ts";
 import { copyIndex, lstatInside, lstatOrNull, readOrNull, writeAtomically } from "./disk.ts";
-import { listForced } from "./forced.ts";
 import { type Folder, isGitDir } from "./git-dir.ts";
 import { isWithin, onDisk, splitPaths } from "./paths.ts";
 import { git, type Place } from "./run.ts";
@@ -119,10 +119,6 @@ async function readUnindexed(agent: Folder): Promise<Unindexed> {
 
 function unindexedFile(agent: Folder): string {
   return join(agent.gitDir, "setup.json");
-}
-
-function lastTreeFile(agent: Folder): string {
-  return join(agent.gitDir, "last-tree");
 }
 
 function leftOutFile(agent: Folder): string {

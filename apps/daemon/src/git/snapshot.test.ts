@@ -1,5 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { chmodSync, existsSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openMirror } from "./mirror.ts";
@@ -103,6 +112,47 @@ test("takes forced files, but no copies, dependencies or files of setup's", asyn
   expect(await changed({ copy })).toEqual([]);
   write({ ".git/index": "broken" });
   expect(await changed({ copy })).toEqual([]);
+});
+
+describe("a file that the agent untracks and ignores", () => {
+  const files = { ".env": "secret", a: "a", b: "b", c: "c", "z.log": "z" };
+  const removal = ["deleted .env", "added .gitignore"];
+
+  test("is deleted, and stays so while it is on disk, whatever becomes of the folder", async () => {
+    const { agent, workspace, write, snapshot, changed } = await startTask(makeProject(files));
+    gitIn(agent, "rm", "--cached", ".env", "a");
+    write({ ".gitignore": ".env\n*.log\n", ".env": "edited" });
+    expect(await changed()).toEqual(removal);
+    await workspace.recordSetup();
+    expect(await changed({ copy: [".env"] })).toEqual(removal);
+    write({ ".git": null });
+    expect(await changed()).toEqual(removal);
+    await workspace.ensureAgentFolder();
+    expect(await changed()).toEqual(removal);
+
+    const { commit } = await snapshot();
+    await workspace.remove();
+    await workspace.ensureAgentFolder(commit);
+    write({ ".env": "secret" });
+    expect(await changed()).toEqual(removal);
+    gitIn(agent, "add", "--force", ".env");
+    expect(await changed()).toEqual(["added .gitignore"]);
+  });
+
+  test("is not read from an index that is absent, empty, begun anew or corrupt", async () => {
+    const { agent, write, changed } = await startTask(makeProject(files));
+    write({ ".gitignore": ".env\n*.log\n" });
+    const whole = readFileSync(join(agent, ".git/index"));
+    const flipped = Buffer.from(whole.toString("latin1").replace("z.log", "z.lug"), "latin1");
+    for (const index of ["", "broken", whole.subarray(0, whole.indexOf("z.log")), flipped, null]) {
+      write({ ".git/index": index });
+      expect(await changed()).toEqual(["added .gitignore"]);
+    }
+    gitIn(agent, "read-tree", "--empty");
+    expect(await changed()).toEqual(["added .gitignore"]);
+    gitIn(agent, "add", "a");
+    expect(await changed()).toEqual(["added .gitignore"]);
+  });
 });
 
 test("names nested repositories", async () => {

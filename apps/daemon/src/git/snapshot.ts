@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { LeftOut } from "@shonin/core/api/commit";
 import { dependencyFolders } from "@shonin/core/project/dependencies";
 import { enterAgentFolder, scratchIndex, startIndex } from "./agent-folder.ts";
+import { listRemoved } from "./agent-index.ts";
 import { markTree, type Tick } from "./backlog.ts";
 import { type CommitRequest, commitTree } from "./commit.ts";
 import { copyIndex, lstatInside } from "./disk.ts";
@@ -49,7 +50,8 @@ async function writeTree(
   const [start, user] = await Promise.all([enterAgentFolder(agent), readUserGit(origin)]);
   await writeRules(agent.gitDir, user);
   const work = await readAgentWork(agent);
-  const notWork = new Set([...copy.map(fromSetting), ...(await ignoredSinceSetup(agent, work))]);
+  const removed = await listRemoved(agent, origin.base);
+  const notWork = new Set([...copy.map(fromSetting), ...(await ignoredSinceSetup(agent, work)), ...removed]);
   const isWork = (path: string): boolean => !isWithin(path, notWork);
 
   const forced = work.forced.filter(isWork);
@@ -64,7 +66,7 @@ async function writeTree(
 
   const scratch = { ...agent, index: scratchIndex(agent), objects: join(agent.mirror, "objects") };
   await copyIndex(startIndex(agent), scratch.index);
-  await updateIndex(scratch, [], deleted);
+  await updateIndex(scratch, [], [...deleted, ...removed]);
   await stageModes(
     scratch,
     work.modeOnly.filter(({ path }) => isWork(path)),
