@@ -2,6 +2,7 @@ import { readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { enterAgentFolder, lastTreeFile, scratchIndex } from "./agent-folder.ts";
 import { listForced } from "./agent-index.ts";
+import { findSetupsFolders } from "./dependencies.ts";
 import { copyIndex, lstatInside, lstatOrNull, readOrNull, writeAtomically } from "./disk.ts";
 import { type Folder, isGitDir } from "./git-dir.ts";
 import { isWithin, onDisk, splitPaths } from "./paths.ts";
@@ -10,11 +11,11 @@ import { stageModes, updateIndex } from "./stage.ts";
 import { readStatus, type Status } from "./status.ts";
 import { listSubmodules, submoduleFolder } from "./submodules.ts";
 
-/** `forced` files are ignored, and the agent added them all the same. */
-export type AgentWork = Status & { forced: string[] };
+/** `forced` files are ignored, and the agent added them all the same. `installed` are setup's folders of dependencies. */
+export type AgentWork = Status & { forced: string[]; installed: string[] };
 
 /** What setup made that an index cannot hold. `work` is what the agent had done by then. */
-type Unindexed = { nested: string[]; ignored: string[]; work?: string[] };
+type Unindexed = { nested: string[]; ignored: string[]; work?: string[]; installed?: string[] };
 
 /** `earlier` is work of the agent's that no snapshot of this folder names. */
 export async function recordSetup(agent: Folder, earlier: string[] = []): Promise<void> {
@@ -45,7 +46,11 @@ export async function recordSetup(agent: Folder, earlier: string[] = []): Promis
     );
   }
   const nested = [...status.nested, ...foreign].filter(isSetups);
-  const unindexed: Unindexed = { nested, ignored: status.ignored, work: [...work] };
+  const { installed: before = [] } = await readUnindexed(agent);
+  const installed = [
+    ...new Set([...before, ...(await findSetupsFolders(agent, status.untracked, [...work]))]),
+  ];
+  const unindexed: Unindexed = { nested, ignored: status.ignored, work: [...work], installed };
   await writeAtomically(unindexedFile(agent), JSON.stringify(unindexed));
   await rename(scratch.index, join(agent.gitDir, "index"));
 }
@@ -60,7 +65,7 @@ export async function readAgentWork(agent: Folder & Place): Promise<AgentWork> {
   const status = await readStatus(agent);
   const forced = await listForced(agent, new Set(status.untracked));
   const record = await lstatOrNull(unindexedFile(agent));
-  if (record === null) return { ...status, forced };
+  if (record === null) return { ...status, forced, installed: [] };
   const setup = await readUnindexed(agent);
   const [wasIgnored, wasWork] = [new Set(setup.ignored), new Set(setup.work)];
   const withoutSetups = async (paths: string[]): Promise<string[]> => {
@@ -76,6 +81,7 @@ export async function readAgentWork(agent: Folder & Place): Promise<AgentWork> {
   return {
     ...status,
     nested,
+    installed: setup.installed ?? [],
     untracked: await withoutSetups(status.untracked),
     forced: await withoutSetups(forced),
   };

@@ -237,6 +237,19 @@ describe("what setup made", () => {
     expect(await changed()).toEqual(["added deps/b", "added deps/new", "modified lock"]);
   });
 
+  test("takes with it whatever is added to its folders of dependencies, unless they hold work", async () => {
+    const { workspace, write, commitFiles, changed } = await startTask(makeProject({ "target/kept": "" }));
+    await commitFiles({ "venv/mine": "m" });
+    const folders = [".venv", ".yarn", "src/target", "target", "vendor/bundle", "venv"];
+    write(Object.fromEntries(folders.map((folder) => [`${folder}/lib/setups`, "s"])));
+    await workspace.recordSetup();
+    await workspace.recordSetup();
+    write(Object.fromEntries([...folders, "vendor"].map((folder) => [`${folder}/new`, "n"])));
+    write({ ".venv/lib/setups": "upgraded" });
+    const work = [".yarn/new", "src/target/new", "target/new", "vendor/new", "venv/mine", "venv/new"];
+    expect(await changed()).toEqual(work.map((path) => `added ${path}`));
+  });
+
   test("stays out when the agent rewrites .gitignore", async () => {
     const { write, changed } = await afterSetup();
     write({ ".gitignore": "deps/\n", "deps/b": "B", "cache/mine": "m" });

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { LeftOut } from "@shonin/core/api/commit";
-import { dependencyFolders } from "@shonin/core/project/dependencies";
 import { enterAgentFolder, scratchIndex, startIndex } from "./agent-folder.ts";
 import { listRemoved } from "./agent-index.ts";
 import { markTree, type Tick } from "./backlog.ts";
 import { type CommitRequest, commitTree } from "./commit.ts";
+import { isDependencyFolder } from "./dependencies.ts";
 import { copyIndex, lstatInside } from "./disk.ts";
 import type { Folder } from "./git-dir.ts";
 import { readObjects } from "./objects.ts";
@@ -51,7 +51,12 @@ async function writeTree(
   await writeRules(agent.gitDir, user);
   const work = await readAgentWork(agent);
   const removed = await listRemoved(agent, origin.base);
-  const notWork = new Set([...copy.map(fromSetting), ...(await ignoredSinceSetup(agent, work)), ...removed]);
+  const notWork = new Set([
+    ...copy.map(fromSetting),
+    ...(await ignoredSinceSetup(agent, work)),
+    ...work.installed,
+    ...removed,
+  ]);
   const isWork = (path: string): boolean => !isWithin(path, notWork);
 
   const forced = work.forced.filter(isWork);
@@ -113,7 +118,5 @@ async function removedSubmodules(agent: Folder): Promise<string[]> {
 }
 
 function dependencyFolderOf(path: string): string | undefined {
-  return [...parentsOf(path), path].find((each) =>
-    dependencyFolders.some((name) => `/${each}`.endsWith(`/${name}`)),
-  );
+  return [...parentsOf(path), path].find(isDependencyFolder);
 }

@@ -9,6 +9,7 @@ export const dependencyFolders: string[] = [
   "venv",
   ".tox",
   "vendor",
+  "vendor/bundle",
   "target",
 ];
 
