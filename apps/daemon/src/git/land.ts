@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { fastForward } from "./fast-forward.ts";
 import { pushBranch, whyRefused } from "./push.ts";
@@ -24,8 +25,16 @@ export async function land(remote: Remote, move: BranchMove, signal?: AbortSigna
 
 async function checkoutOf(remote: Remote, ref: string): Promise<string | null> {
   if (remote.folder === null) return null;
-  const args = [`--git-dir=${await gitDirOf(remote.folder)}`, "worktree", "list", "--porcelain"];
-  const entries = (await remoteGit(remote, args)).stdout.toString().split("\n\n");
+  const ask = async (folder: string, ...args: string[]): Promise<string> =>
+    (await remoteGit(remote, [`--git-dir=${await gitDirOf(folder)}`, ...args])).stdout
+      .toString()
+      .replace(/\n$/, "");
+  const entries = (await ask(remote.folder, "worktree", "list", "--porcelain")).split("\n\n");
   const entry = entries.map((text) => text.split("\n")).find((lines) => lines.includes(`branch ${ref}`));
-  return entry?.[0]?.slice("worktree ".length) ?? null;
+  const listed = entry?.[0]?.slice("worktree ".length) ?? null;
+  if (listed === null || (await gitDirOf(listed)) !== listed) return listed;
+  // Where the git directory lies apart from its checkout, as a submodule's does, git lists the directory.
+  const configured = await ask(listed, "config", "core.worktree");
+  if (configured) return resolve(listed, configured);
+  return listed === (await ask(remote.folder, "rev-parse", "--absolute-git-dir")) ? remote.folder : listed;
 }
