@@ -76,7 +76,7 @@ async function pr(id: string, options: Options): Promise<void> {
 
   const commit = (await signsCommits(root)) ? await signedCommit(client, task, { root, onto }) : tested;
   const receipt = await client.receiptMarkdown(task.id);
-  await pushCommit(client, remotes.head, { id: task.id, branch, commit });
+  await pushCommit(client, remotes.head, { id: task.id, branch, commit, tested });
   if (existing) await updateReceipt(root, existing, receipt);
   const title = firstLine(task.commitMessage ?? task.prompt, 120);
   const url =

@@ -1,5 +1,5 @@
 import type { Client } from "@shonin/client/client";
-import { git } from "../repository/git.ts";
+import { git, tryGit } from "../repository/git.ts";
 import { isSnapshot } from "../repository/snapshot.ts";
 import { short } from "../views/settings.ts";
 import type { Destination } from "./remotes.ts";
@@ -10,15 +10,17 @@ export async function remoteTip({ root, address }: Destination, branch: string):
   return rows.find((row) => row[1] === ref)?.[0] ?? null;
 }
 
-/** Pushes the commit itself, whatever the local branch holds by now. It replaces only the task's own work. */
+/** Pushes the commit itself, whatever the local branch holds by now. It replaces only the task's own work, and what `tested` holds. */
 export async function pushCommit(
   client: Client,
   remote: Destination,
-  { id, branch, commit }: { id: string; branch: string; commit: string },
+  { id, branch, commit, tested }: { id: string; branch: string; commit: string; tested: string },
 ): Promise<void> {
   const tip = await remoteTip(remote, branch);
   if (tip === commit) return;
-  if (tip !== null && !(await isSnapshot(client, id, tip))) {
+  const isTakenIn =
+    tip !== null && (await tryGit(remote.root, ["merge-base", "--is-ancestor", tip, tested])) !== null;
+  if (tip !== null && !isTakenIn && !(await isSnapshot(client, id, tip))) {
     throw new Error(
       `${remote.name}/${branch} is at ${short(tip)}, which task ${id} did not make, so it is left as it is. Pull it into your own ${branch} and try again, and its commits are taken in and tested.`,
     );
