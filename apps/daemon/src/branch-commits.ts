@@ -87,7 +87,7 @@ async function moveOver({ path }: Mirror, work: Work, { branch, tip, known }: Br
       ? undefined
       : await rebase(path, { base: left, commit: tip, onto, name: branch, isReplaceable: false, tick: null });
   if (moved === null) return null;
-  if (moved && !moved.conflicts) return { ...work, commit: moved.commit };
+  if (moved && moved !== "stuck" && !moved.conflicts) return { ...work, commit: moved.commit };
   throw new GitError(
     `${branch} has commits that the task lacks, and they do not apply to its later work. Carry them over to the task's present branch, then delete ${branch} and try again.`,
   );

@@ -6,7 +6,7 @@ import type { Base } from "./base.ts";
 import { removeTree } from "./disk.ts";
 import { GitError } from "./errors.ts";
 import { initGitDir } from "./git-dir.ts";
-import { readCommit, recentMessages } from "./history.ts";
+import { isAncestor, readCommit, recentMessages } from "./history.ts";
 import { splitPaths, toText } from "./paths.ts";
 import { git, gitFailure, gitLine, tryGit } from "./run.ts";
 
@@ -28,9 +28,10 @@ export type Rebased = Merged & { commit: string; parents: string[] };
 
 /**
  * The commits from `base` to `commit`, on `onto`, with markers where they conflict. Null if nothing is left.
- * Where a person's commits cannot be moved one by one, they stay as they are, under a merge commit.
+ * Where a person's commits cannot be moved one by one, they stay as they are, under a merge commit. That is "stuck" if
+ * `onto` lacks the base, since the merge would bring in the base's history without its changes.
  */
-export async function rebase(gitDir: string, request: Rebase): Promise<Rebased | null> {
+export async function rebase(gitDir: string, request: Rebase): Promise<Rebased | "stuck" | null> {
   const { base, commit, onto, name, isReplaceable } = request;
   const merged = await mergeWork(gitDir, request);
   if (!merged.conflicts && merged.tree === (await readCommit(gitDir, onto.commit)).tree) return null;
@@ -48,6 +49,7 @@ export async function rebase(gitDir: string, request: Rebase): Promise<Rebased |
     if (step === commit) return { ...merged, commit: copy, parents: [isReplaceable ? parent : copy] };
     parent = copy;
   }
+  if (!(await isAncestor(gitDir, base, onto.commit))) return "stuck";
   const parents = [onto.commit, commit];
   return {
     ...merged,

@@ -72,6 +72,12 @@ async function catchUp(context: JobContext, commit: string, onto: Base): Promise
     isReplaceable: !task.machine.parents?.includes(commit),
     tick: tickOf(task),
   });
+  if (rebased === "stuck") {
+    const base = task.base.commit.slice(0, 7);
+    return refused(
+      `The commits of ${task.branch} cannot be moved onto ${onto.ref} one by one, and ${onto.ref} lacks their base, ${base}. Run \`git rebase --onto ${onto.ref} ${base} ${task.branch}\`, and merge again.`,
+    );
+  }
   if (!rebased)
     return {
       type: "merge_finished",
