@@ -103,6 +103,16 @@ describe.concurrent("a merge", () => {
     expect([read("notes.txt"), read("theirs")]).toEqual(["both\n", "kept\n"]);
   });
 
+  test("waits for a person where a binary file's conflict loses the task's side", async () => {
+    const { repo, finish, read } = await setUp();
+    const task = await finish("printf '\\0agent' > logo.png; : > other");
+    repo.write({ "logo.png": "\0person" });
+    repo.commit("Move on");
+    const { merge, findings } = await task.merge();
+    expect([merge.status, read("logo.png")]).toEqual(["pending", "\0person"]);
+    expect(findings).toMatchObject([{ message: expect.stringContaining("logo.png was left out") }]);
+  });
+
   test("of a self-checked task needs the flag", async () => {
     const task = await (await setUp()).finish("echo a > a", { test: false });
     await expect(task.merge()).rejects.toThrow("--allow-self-checked");

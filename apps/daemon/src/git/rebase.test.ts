@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rebase } from "./rebase.ts";
+import { findDropped, rebase } from "./rebase.ts";
 import { makeProject } from "./testing/project.ts";
 
 type Files = Record<string, string | null>;
@@ -25,4 +25,18 @@ test("keeps a person's commits under a merge commit only where the target has th
   const { rebased, onto, commit } = await conflicting({ a: "a\n" }, sides);
   expect(rebased).toMatchObject({ parents: [onto.commit, commit] });
   expect((await conflicting({ a: "a\n" }, sides, "release")).rebased).toBe("stuck");
+});
+
+test("names a conflict that has no markers, and finds it again while the target's side stands", async () => {
+  const all = (text: string) => ({ 'a "b".png': `\0${text}`, "c.png": `\0${text}`, gone: text, text });
+  const sides = { ours: { ...all("ours"), gone: null }, theirs: all("theirs") };
+  const { mirror, rebased, onto, commit, commitOn } = await conflicting(all("base"), sides);
+  const { paths, report } = rebased.conflicts;
+  expect(report).toContain('a "b".png, c.png, gone');
+  for (const side of [commit, onto.commit]) expect(report).toContain(`git cat-file --filters ${side}:PATH`);
+
+  // The agent saw both sides of the text, so choosing the target's drops nothing unseen.
+  const resolved = await commitOn("resolved", onto.commit, { "c.png": "\0ours" });
+  const conflict = { onto: onto.commit, rebased: rebased.commit, paths };
+  expect(await findDropped(mirror.path, conflict, resolved)).toEqual(['a "b".png', "gone"]);
 });

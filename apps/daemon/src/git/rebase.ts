@@ -8,7 +8,7 @@ import { GitError } from "./errors.ts";
 import { initGitDir } from "./git-dir.ts";
 import { isAncestor, readCommit, recentMessages } from "./history.ts";
 import { splitPaths, toText } from "./paths.ts";
-import { git, gitFailure, gitLine, tryGit } from "./run.ts";
+import { type GitResult, git, gitFailure, gitLine, tryGit } from "./run.ts";
 
 export type Rebase = {
   base: string;
@@ -78,6 +78,27 @@ export async function withConflictMarkers(
   return splitPaths(found.stdout).map((name) => toText(name.slice(commit.length + 1)));
 }
 
+/** Files whose conflict could not be marked, as in a binary one, and that `commit` still has as the target does. */
+export async function findDropped(
+  gitDir: string,
+  { onto, rebased, paths }: { onto: string; rebased: string; paths: string[] },
+  commit: string,
+): Promise<string[]> {
+  return keptFrom(gitDir, onto, commit, await keptFrom(gitDir, onto, rebased, paths));
+}
+
+/** Which of `paths` are files of `onto` that `tree` has unchanged. */
+async function keptFrom(gitDir: string, onto: string, tree: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const list = async (...args: string[]): Promise<Set<string>> =>
+    new Set(splitPaths(await git({ gitDir }, args)).map(toText));
+  const [files, changed] = await Promise.all([
+    list("ls-tree", "-r", "-z", "--name-only", onto),
+    list("diff-tree", "-r", "-z", "--name-only", onto, tree),
+  ]);
+  return paths.filter((path) => files.has(path) && !changed.has(path));
+}
+
 async function mergeWork(gitDir: string, { base, commit, onto, name, tick }: Rebase): Promise<Merged> {
   // The tick is left out and made again, since ticks on neighbouring lines would conflict.
   const own = (await readCommit(gitDir, commit)).tree;
@@ -91,9 +112,15 @@ async function mergeWork(gitDir: string, { base, commit, onto, name, tick }: Reb
   const purpose = others
     ? `\n\nThese are the messages of the commits on ${onto.ref} that changed those files:\n${others}`
     : "";
+  const unmarked = await keptFrom(gitDir, onto.commit, tree, conflicts?.paths ?? []);
+  const sides =
+    unmarked.length > 0
+      ? `\n\nThese have no markers. They are as on ${onto.ref}, so your change to them is lost unless you make it again: ${unmarked.slice(0, 100).join(", ")}\n` +
+        `\`git cat-file --filters ${commit}:PATH\` prints your version, unless you deleted it, and \`git cat-file --filters ${onto.commit}:PATH\` the other.`
+      : "";
   return {
     tree: tick ? await markTree(gitDir, onto.commit, tree, tick) : tree,
-    conflicts: conflicts && { ...conflicts, report: conflicts.report + purpose },
+    conflicts: conflicts && { ...conflicts, report: conflicts.report + sides + purpose },
   };
 }
 
@@ -116,17 +143,11 @@ async function mergeTrees(mirror: string, base: string, sides: Record<string, st
         join(place.gitDir, "refs/heads", label),
         await git(place, ["commit-tree", tree, "-p", base], "Side\n"),
       );
-    const args = [
-      "-c",
-      "core.quotePath=false",
-      "merge-tree",
-      "--write-tree",
-      "--name-only",
-      ...Object.keys(sides),
-    ];
-    const { ok, stdout, stderr } = await tryGit(place, args);
+    const merge = (...flags: string[]): Promise<GitResult> =>
+      tryGit(place, ["merge-tree", "--write-tree", "--name-only", ...flags, ...Object.keys(sides)]);
+    const { ok, stdout, stderr } = await merge();
     const [head = "", ...messages] = stdout.toString().trim().split("\n\n");
-    const [tree = "", ...paths] = head.split("\n");
+    const [tree = ""] = head.split("\n");
     if (!/^[0-9a-f]{40,64}$/.test(tree)) {
       if (/usage|unknown rev/.test(stderr))
         throw new GitError(
@@ -134,11 +155,14 @@ async function mergeTrees(mirror: string, base: string, sides: Record<string, st
         );
       throw gitFailure({ gitDir: mirror }, ["merge-tree"], stderr);
     }
+    if (ok) return { tree, conflicts: null };
+    // Without -z some names are quoted, and with it the messages are not for reading.
+    const [, ...paths] = splitPaths((await merge("-z", "--no-messages")).stdout).map(toText);
     const lines = messages
       .join("\n")
       .split("\n")
       .filter((line) => !line.startsWith("Auto-merging "));
-    return { tree, conflicts: ok ? null : { paths, report: lines.slice(0, 100).join("\n") } };
+    return { tree, conflicts: { paths, report: lines.slice(0, 100).join("\n") } };
   } finally {
     await removeTree(place.gitDir);
   }

@@ -9,6 +9,7 @@ import { describeLeftOut } from "@shonin/core/verification/findings";
 import { writeFileAtomic } from "@shonin/host/files/atomic";
 import { readOrNull, removeLargeTree } from "../git/disk.ts";
 import { GitError } from "../git/errors.ts";
+import { findDropped } from "../git/rebase.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import {
   localInstructions,
@@ -86,7 +87,8 @@ export async function storeAgentFolder(context: JobContext, message?: string): P
     await context.persist(() => saveSnapshot(context.runtime, task, task.base.commit, snapshot.commit));
     await recordLineage(context.workspace.agentFolder, task, [task.commit, snapshot.commit]);
   }
-  const leftOut = [...snapshot.leftOut, ...(await lostWithFolder(context, snapshot))].slice(0, mostLeftOut);
+  const known = [...snapshot.leftOut, ...(await lostInRebase(context, snapshot))];
+  const leftOut = [...known, ...(await lostWithFolder(context, snapshot))].slice(0, mostLeftOut);
   if (!isDeepStrictEqual(leftOut, task.leftOut)) await context.report({ type: "record_left_out", leftOut });
   return snapshot;
 }
@@ -119,6 +121,16 @@ async function copyFiles(context: JobContext, { isQuiet = false } = {}): Promise
     if (!(error instanceof GitError)) throw error;
     return tell(`${localInstructions} was not copied: it is a link that leads out of the repository.`);
   });
+}
+
+async function lostInRebase({ task, runtime }: JobContext, { commit }: Snapshot): Promise<LeftOut[]> {
+  const { conflicts: paths, resolutions } = task.machine;
+  const rebased = resolutions.at(-1)?.commit;
+  if (paths.length === 0 || rebased === undefined) return [];
+  const { ref, commit: onto } = task.base;
+  const mirror = await runtime.repositories.mirrorWith(task, rebased);
+  const reason = `it conflicts with ${ref} at ${onto.slice(0, 7)}, whose version was kept in place of the task's`;
+  return (await findDropped(mirror.path, { onto, rebased, paths }, commit)).map((path) => ({ path, reason }));
 }
 
 /** A folder that is made anew lacks what was left out, so a snapshot of it would no longer tell. */

@@ -18,7 +18,11 @@ import { previewSnapshot } from "./verify.ts";
 type Draft = { message: string; obstacle: JobResult | null };
 
 export async function implement(context: JobContext): Promise<JobResult> {
-  const { mirror, base } = context;
+  const { mirror, base, runtime } = context;
+  // The agent reads its side of a conflict from the commit that was rebased, which another worker may have made.
+  const { machine, earlierDelivery } = context.task;
+  if (machine.conflicts.length > 0 && earlierDelivery)
+    await runtime.repositories.mirrorWith(context.task, earlierDelivery.commit);
   const [unprepared, log] = await Promise.all([
     setUpAgentFolder(context),
     recentMessages(mirror.path, base.commit),
