@@ -3,7 +3,8 @@ import { taskTrailer } from "@shonin/core/task/commit-message";
 import type { TaskRecord } from "@shonin/core/task/record";
 import type { Base } from "./git/base.ts";
 import { GitError } from "./git/errors.ts";
-import { isAncestor, listCommits, mergeBase, newestAncestor, readCommit } from "./git/history.ts";
+import { findBase, findFork } from "./git/fork.ts";
+import { isAncestor, listCommits, newestAncestor, readCommit } from "./git/history.ts";
 import type { Mirror } from "./git/mirror.ts";
 import { rebase } from "./git/rebase.ts";
 import type { Runtime } from "./runtime.ts";
@@ -31,13 +32,14 @@ export async function findBranchCommits(
     const tip = found === from ? null : await fetch(found);
     if (tip === null || !(await isPersons(runtime, mirror, task, { branch, tip, known }))) continue;
     const ref = task.merge?.target ?? task.base.ref;
-    const target = await fetch(await mirror.tipOf(ref, signal));
-    const fork = target && (await mergeBase(mirror.path, tip, target));
-    if (fork === tip) continue;
+    const edited = { branch, tip, base: task.base };
+    const target = await findFork(mirror, edited, ref, signal);
+    if (target?.commit === tip) continue;
+    const origin = ref === task.base.ref ? null : await findFork(mirror, edited, task.base.ref, signal);
 
     const work =
       branch === task.branch
-        ? { commit: tip, base: await baseOf(mirror, task, tip, fork === null ? null : { ref, commit: fork }) }
+        ? { commit: tip, base: await findBase(mirror, edited, { target, origin }) }
         : await moveOver(mirror, { base: task.base, commit: from }, { branch, tip, known });
     if (work === null) continue;
     await saveSnapshot(runtime, task, work.base.commit, work.commit);
@@ -61,21 +63,6 @@ async function isPersons(
   if (message.includes(taskTrailer(task.id)) && (await listSnapshots(db, task.id)).includes(tip))
     return false;
   return branch === task.branch || !(await isAncestor(path, tip, task.commit ?? tip));
-}
-
-/** The person may have rebased the branch, or merged the target into it. `fork` is where the two now part. */
-async function baseOf(
-  { path }: Mirror,
-  { base, branch }: TaskRecord,
-  tip: string,
-  fork: Base | null,
-): Promise<Base> {
-  const isOnBase = await isAncestor(path, base.commit, tip);
-  if (isOnBase && (fork === null || (await isAncestor(path, fork.commit, base.commit)))) return base;
-  if (fork) return fork;
-  throw new GitError(
-    `${branch} no longer shares any history with ${base.ref}. Put the branch back, or delete it.`,
-  );
 }
 
 /** A later delivery went to another name, as it does while the first is checked out, and the person stayed. */
