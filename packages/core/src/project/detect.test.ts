@@ -210,6 +210,18 @@ test("a workspace builds the packages that a tested one imports by a file that i
 });
 
 test.each([
+  [{ test: "node --test dist/" }, [], "npm run build"],
+  [{ test: "mocha './build/**/*.test.js'" }, [], "npm run build"],
+  [{ test: "mocha lib/" }, ["lib/a.test.js"], undefined],
+  [{ test: "tsc && node --test dist/" }, [], undefined],
+  [{ test: "node --test dist/", pretest: "npm run build" }, [], undefined],
+  [{ test: "vitest run src/lib/" }, [], undefined],
+])("the scripts %j beside %j need the build %s", (scripts, paths, build) => {
+  const manifest = JSON.stringify({ scripts: { build: "tsc", ...scripts } });
+  expect(detect({ "package.json": manifest }, ...paths).build).toBe(build);
+});
+
+test.each([
   [{}, ["spec/a_spec.rb"], "bundle exec rspec"],
   [{ Rakefile: "Rake::TestTask.new" }, ["spec/a_spec.rb"], "bundle exec rake test"],
   [{ Rakefile: "Minitest::TestTask.create" }, ["test/test_a.rb"], "bundle exec rake test"],

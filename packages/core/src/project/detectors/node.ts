@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { neededBuilds } from "./node-builds.ts";
 import {
   type Detection,
   hasEntries,
@@ -11,7 +12,6 @@ import {
   type Table,
   tableAt,
 } from "./repository.ts";
-import { siblingBuilds } from "./sibling-builds.ts";
 
 type Manager = { name: string; locks: string[]; config: string[]; locked: string; unlocked: string };
 
@@ -60,7 +60,7 @@ export function detectNode(repo: Repository): Detection | null {
     npm;
   const test = testCommand(repo, manifest, manager);
   const build =
-    test && siblingBuilds(repo, manifest, workspaceFolders(repo, manifest, manager.name), manager.name);
+    test && neededBuilds(repo, manifest, workspaceFolders(repo, manifest, manager.name), manager.name);
   const isLocked = hasFile(repo, ...manager.locks);
   if (manager.name === "yarn" && isBerry(repo, declared)) {
     // Berry runs no script before an install, even with no dependencies.

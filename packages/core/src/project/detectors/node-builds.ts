@@ -4,13 +4,15 @@ type Member = { folder: string; manifest: Table };
 
 /** Scripts that run by themselves, and the words that show one of them to do the building. */
 const automatic = ["pretest", "test", "prepare", "postinstall"];
-const builds = /\b(build|compile|turbo|nx|wireit)\b/;
+const builds = /\b(build|compile|turbo|nx|wireit)\b(?!\/)/;
+const outputFolder = /(?<=^|[\s"'])(?:\.\/)?((?:dist|build|lib|out)\/)/;
 
 /**
- * Builds the packages of a workspace that another one imports by a file that is not committed, dependencies first.
+ * Builds what the tests need and is not committed: the packages of a workspace that another one imports,
+ * dependencies first, and the output that a test script names.
  * In a person's checkout those files are left from an earlier build, and a fresh folder has none.
  */
-export function siblingBuilds(
+export function neededBuilds(
   repo: Repository,
   root: Table,
   folders: string[],
@@ -35,13 +37,26 @@ export function siblingBuilds(
   }
 
   const tracked = new Set(repo.paths);
-  const commands = [root, ...members.map(({ manifest }) => manifest)]
-    .filter((manifest) => "test" in tableAt(manifest, "scripts"))
-    .flatMap(siblingsOf)
+  const tested = [...members, { folder: "", manifest: root }].filter(
+    ({ manifest }) => "test" in tableAt(manifest, "scripts"),
+  );
+  const imported = tested
+    .flatMap(({ manifest }) => siblingsOf(manifest))
     .flatMap(withDependencies)
-    .filter((member) => needsBuild(member, tracked))
-    .map(({ folder }) => inFolder(folder, `${manager} run build`));
-  return commands.join(" && ") || undefined;
+    .filter((member) => needsBuild(member, tracked));
+  const needed = new Set([...imported, ...tested.filter((member) => testsOutput(member, repo.paths))]);
+  const build = `${manager} run build`;
+  return (
+    [...needed].map(({ folder }) => (folder ? inFolder(folder, build) : build)).join(" && ") || undefined
+  );
+}
+
+function testsOutput({ folder, manifest }: Member, paths: string[]): boolean {
+  const scripts = tableAt(manifest, "scripts");
+  const output = outputFolder.exec(String(scripts.test))?.[1];
+  const compiles = buildsItself(manifest) || /\btsc\b/.test(`${scripts.pretest} ${scripts.test}`);
+  if (!output || compiles || !("build" in scripts)) return false;
+  return !paths.some((path) => path.startsWith(folder ? `${folder}/${output}` : output));
 }
 
 function needsBuild({ folder, manifest }: Member, tracked: Set<string>): boolean {
