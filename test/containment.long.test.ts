@@ -69,20 +69,12 @@ describe.concurrent("contained steps", () => {
     expect(await beside.settled()).toMatchObject({ state: "done", testRuns: [{ outcome: "passed" }] });
   });
 
-  test("an agent that runs out of memory parks alone, and is told why when it resumes", async ({ skip }) => {
-    skip(
-      (await install.client.status()).containment.backend === "systemd",
-      "Under systemd the agent outlives its child",
-    );
-    const task = await submit(install, [plans(), [write("hog.js", hog), bash("node hog.js")], fixes], {
-      settings: { memory: "500M" },
-    });
-    expect((await task.run()).parked).toMatchObject({
-      reason: "agent_error",
-      message: expect.stringContaining("500 MB"),
-    });
-    expect((await task.reply()).state).toBe("done");
-    expect((await task.turn(2)).prompt).toMatch(/why_your_turn_was_stopped>\n.*500 MB/);
+  test("an agent outlives a command that outgrows the cap, so its turn and its cost are kept", async () => {
+    const turn = [write("hog.js", hog), bash("node hog.js"), bash("rm hog.js"), ...fixes];
+    const task = await submit(install, [plans(), turn], { settings: { memory: "700M" } });
+    expect(await task.run()).toMatchObject({ state: "done", attempts: 1 });
+    expect((await task.turn(1)).toolResults[1]).toMatch(/137|Killed/);
+    expect(await task.events("cost_reported")).toHaveLength(2);
   });
 
   test("the agent has shonin's tools, which outlive a runaway test, give no verdict and cannot approve", async () => {

@@ -175,12 +175,12 @@ test.skipIf(!(canIsolate() && needs("pkill")))(
   },
 );
 
-test("an agent that runs out of memory leaves the agent beside it at work", async () => {
+test("a command that runs out of memory leaves the agent beside it at work", async () => {
   const beside = await heldTask();
   const hog = "globalThis.held = Buffer.alloc(400 * 2 ** 20, 1); setTimeout(() => {}, 30000)";
   const task = await taskWith(`node -e '${hog}'`, { memory: "200M", baseline: false });
-  // Under systemd the agent outlives its child, and reports the kill.
-  expect((await task.run()).parked.message).toMatch(/200 MB|SIGKILL|exit code 137/);
+  // The agent outlives its child, and reports the kill.
+  expect((await task.run()).parked.message).toMatch(/SIGKILL|exit code 137/);
   expect(await beside.finish()).toMatchObject({ state: "done", attempts: 1 });
   expect(await beside.events("agent_started")).toHaveLength(2);
 });

@@ -1,4 +1,6 @@
+import type { Ending } from "@shonin/core/run/result";
 import type { ProcessRow, ProcessTable } from "../process/types.ts";
+import type { Command } from "./types.ts";
 
 export type MemoryMeter = {
   isOverCap(members: readonly ProcessRow[]): Promise<boolean>;
@@ -10,6 +12,7 @@ export type MemoryMeter = {
 
 /** Writing to a shared page copies it and leaves RSS as it was, so what is shared is measured again. */
 const READINGS_PER_CONFIRMATION = 20;
+const KILLED = 137;
 
 /** RSS is cheap, but counts a shared page once for each process. Only its footprint can put a run over its cap. */
 export function createMemoryMeter(capBytes: number, table: ProcessTable): MemoryMeter {
@@ -40,4 +43,23 @@ export function createMemoryMeter(capBytes: number, table: ProcessTable): Memory
     headroomBytes: () => capBytes - latest,
     peakBytes: () => peak || null,
   };
+}
+
+/** The largest processes, as many as it takes to free that much. */
+export function chooseVictims(members: readonly ProcessRow[], excessBytes: number): ProcessRow[] {
+  let left = excessBytes;
+  return members
+    .toSorted((a, b) => b.rssBytes - a.rssBytes)
+    .filter(({ rssBytes }) => {
+      const isNeeded = left > 0;
+      left -= rssBytes;
+      return isNeeded;
+    });
+}
+
+/** A kill for memory comes before the clock and the exit code: a parent whose child was killed often exits 0. */
+export function judgeKill(ending: Ending, { outlivesChildren }: Command, exitCode: number | null): Ending {
+  if (ending === "cancelled") return ending;
+  if (!outlivesChildren) return "out_of_memory";
+  return ending === "exited" && exitCode === KILLED ? "out_of_memory" : ending;
 }

@@ -19,7 +19,7 @@ export type Command = {
   signal?: AbortSignal;
   /** Holds only where the runner is isolated. */
   view?: View;
-  /** Under systemd, lets an agent outlive a child that the kernel killed. Otherwise the whole run is stopped. */
+  /** Over the cap only the largest processes are killed, so that an agent can go on. Otherwise the whole run is stopped. */
   outlivesChildren?: boolean;
   /** Set by a runner that has one. */
   user?: User;

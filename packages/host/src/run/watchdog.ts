@@ -2,11 +2,11 @@ import type { Limits } from "@shonin/core/run/result";
 import type { ProcessTable } from "../process/types.ts";
 import { createFamily } from "./family.ts";
 import type { LedgerEntry } from "./ledger.ts";
-import { createMemoryMeter } from "./memory.ts";
+import { chooseVictims, createMemoryMeter, judgeKill } from "./memory.ts";
 import { isolate } from "./namespace/bubblewrap.ts";
 import type { Neighbours } from "./neighbours.ts";
 import { createPoll } from "./poll.ts";
-import { reap, type Search } from "./reap.ts";
+import { reap, type Search, sendSignal } from "./reap.ts";
 import { spawnCommand } from "./spawn.ts";
 import type { Enclosure } from "./supervise.ts";
 import type { Command } from "./types.ts";
@@ -35,9 +35,20 @@ export async function encloseInWatchdog(
     discover: () => family.discover().then(child.withoutWrappers),
     sweep: () => family.sweep().then(child.withoutWrappers),
   };
+  let hasKilled = false;
+
+  async function isOutOfMemory(): Promise<boolean> {
+    const members = child.withoutWrappers(await poll());
+    if (!(await meter.isOverCap(members))) return false;
+    if (!command.outlivesChildren) return true;
+    for (const { pid } of chooseVictims(members, -meter.headroomBytes())) sendSignal(pid, "SIGKILL");
+    hasKilled = true;
+    return false;
+  }
+
   return {
     child,
-    isOutOfMemory: () => poll().then(child.withoutWrappers).then(meter.isOverCap),
+    isOutOfMemory,
     pace: (pollMs) => Math.min(Math.max(meter.headroomBytes() / FAST_BYTES_PER_MS, pollMs / 2), pollMs * 2),
     async stop(graceMs) {
       try {
@@ -48,7 +59,10 @@ export async function encloseInWatchdog(
         await child.release();
       }
     },
-    conclude: (ending) => ({ ending, peakBytes: meter.peakBytes() }),
+    conclude: (ending) => ({
+      ending: hasKilled ? judgeKill(ending, command, child.exitCode()) : ending,
+      peakBytes: meter.peakBytes(),
+    }),
   };
 }
 

@@ -1,5 +1,6 @@
-import type { Ending, Limits } from "@shonin/core/run/result";
+import type { Limits } from "@shonin/core/run/result";
 import type { Wrapper } from "../launcher.ts";
+import { judgeKill } from "../memory.ts";
 import { isolate } from "../namespace/bubblewrap.ts";
 import { reap } from "../reap.ts";
 import type { Enclosure } from "../supervise.ts";
@@ -9,8 +10,6 @@ import type { Systemd } from "./probe.ts";
 import { type Slice, sliceOf, startBackstop, type Usage } from "./slice.ts";
 
 export type Scopes = { systemd: Systemd; bubblewrap: string | null };
-
-const KILLED = 137;
 
 /** The back end with a hard cap: the kernel enforces it, and the cgroup knows every process. */
 export async function encloseInScope(
@@ -70,13 +69,6 @@ export async function encloseInScope(
       peakBytes: usage.peakBytes || null,
     }),
   };
-}
-
-/** The kernel's kill comes before the clock and the exit code: a parent whose child was killed often exits 0. */
-function judgeKill(ending: Ending, { outlivesChildren }: Command, exitCode: number | null): Ending {
-  if (ending === "cancelled") return ending;
-  if (!outlivesChildren) return "out_of_memory";
-  return ending === "exited" && exitCode === KILLED ? "out_of_memory" : ending;
 }
 
 async function wrap(

@@ -41,8 +41,8 @@ export const memoryCases = [
       assertHas(await attempt(sh(`exec ${SHELL_HOG}`), agent), { ending: "out_of_memory" }),
   },
   {
-    name: "an agent outlives a child that the kernel killed",
-    needs: "systemd",
+    name: "an agent outlives a child that was killed for its memory",
+    readsTable: true,
     async run({ attempt }) {
       const result = await attempt(sh(`${SHELL_HOG}; echo $?; sleep 0.3; exit 3`), agent);
       assertHas(result, { ending: "exited", exitCode: 3, stdout: "137\n" });
