@@ -66,6 +66,16 @@ test("a committed rule counts, the agent's own does not, and the printed command
   expect((await model.turn(3)).prompt).toMatch(/now_allowed>\ntwiddle/);
 });
 
+test("the rules of the checkout's own settings.local.json count", async () => {
+  const repo = repoIn(install);
+  const permissions = { allow: ["Bash(frob:*)"], ask: ["Bash(touch:*)"], deny: ["Bash(mkdir:*)"] };
+  repo.write({ ".claude/settings.local.json": JSON.stringify({ permissions }) });
+  const turn = [bash("frob"), bash("touch asked"), bash("mkdir denied && cp sum.js denied"), ...fixes];
+  const finished = await (await submit(install, [plans(), turn], { repo })).run();
+  expect(finished).toMatchObject({ state: "done", denials: [{ summary: "touch asked" }] });
+  expect(repo.git("diff", "--name-only", "main", finished.commit)).toBe("sum.js");
+});
+
 test.skipIf(!needs("chromium"))(
   "the page allows a denial, and keeps a draft from the next park",
   async () => {

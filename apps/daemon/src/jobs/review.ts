@@ -11,6 +11,7 @@ import { reviewerSettings } from "@shonin/core/task/review";
 import { openAgent } from "../accounts/agent.ts";
 import { chooseAccount } from "../accounts/choose.ts";
 import type { Agent } from "../agents/agent.ts";
+import { readApprovedFiles } from "../approved-files.ts";
 import { commitEdit } from "../git/tree-edits.ts";
 import { readLines } from "../line-comments.ts";
 import { inCheckFolder } from "../workspace/check-folder.ts";
@@ -84,7 +85,7 @@ async function askReviewer(context: JobContext, cli: Agent, settings: Settings):
         prompt: reviewPrompt(task, diff),
         pictures: [],
         readable: [],
-        readApproved: async () => ({}),
+        readApproved: (paths) => readApprovedFiles(mirror, task, paths),
         env: context.envBeforeApproval,
         conversation: { id: randomUUID(), isNew: true },
         nameConversation: async () => {},

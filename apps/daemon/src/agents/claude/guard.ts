@@ -13,7 +13,7 @@ import { answerRequests, investigating } from "./investigate.ts";
 import { turnEnvironment } from "./invocation.ts";
 import { removeSettingsFile, settingsArguments, turnSettingsPath } from "./login-settings.ts";
 import type { Message } from "./messages.ts";
-import { guardedBy, heedsOnlyManagedRules, READ_ONLY, rulesOf } from "./permissions.ts";
+import { denyFlags, guardedBy, heedsOnlyManagedRules, READ_ONLY, rulesOf } from "./permissions.ts";
 import { parseSettings, REPOSITORY_SETTINGS, readSettingsFiles } from "./settings-files.ts";
 import type { Stream } from "./stream.ts";
 
@@ -39,14 +39,13 @@ export async function startGuard(turn: Turn, stream: Stream, input: Input): Prom
   const env = turnEnvironment(turn);
   const tracker = trackAncestry("claude");
   const blockingHooks = watchBlockingHooks();
-  const files = await readSettingsFiles(folder, env);
+  const [files, approved] = await Promise.all([
+    readSettingsFiles(folder, env),
+    turn.readApproved(REPOSITORY_SETTINGS).then((texts) => Object.values(texts).map(parseSettings)),
+  ]);
   // Under such a policy our `ask` rules count for nothing, and the CLI could run a command unasked.
   const investigate = heedsOnlyManagedRules(files) ? undefined : turn.investigate;
-  const hasRules =
-    turn.access === "write" ||
-    (investigate && files.repository.some(({ settings }) => settings.permissions.allow.length > 0));
-  const approved = hasRules ? await turn.readApproved(REPOSITORY_SETTINGS) : {};
-  const rules = rulesOf(files, Object.values(approved).map(parseSettings));
+  const rules = rulesOf(files, approved);
   const hook = turn.access === "write" ? await serveHook(turn, stream, rules, tracker) : null;
   const { flags, settings } = hook
     ? guardedBy(hook.url, files, rules)
@@ -66,7 +65,7 @@ export async function startGuard(turn: Turn, stream: Stream, input: Input): Prom
   });
   return {
     obstacle: hook && findHookPolicy(files, hook.url),
-    arguments: [...flags, ...ownSettings],
+    arguments: [...flags, ...denyFlags(approved), ...ownSettings],
     onSpawn: tracker.onSpawn,
     read: blockingHooks.read,
     answer: investigate ? answerRequests(turn, investigate, { rules, stream, input }) : () => {},

@@ -68,6 +68,11 @@ export function rulesOf(files: SettingsFiles, approved: ClaudeSettings[]): ToolR
   };
 }
 
+/** The folder may lack these rules. Each has its own flag, so that a malformed one takes no other with it. */
+export function denyFlags(approved: ClaudeSettings[]): string[] {
+  return approved.flatMap(({ permissions }) => permissions.deny).map((rule) => `--disallowedTools=${rule}`);
+}
+
 export function heedsOnlyManagedRules({ managed }: SettingsFiles): boolean {
   return managed.some(({ settings }) => settings.allowManagedPermissionRulesOnly === true);
 }

@@ -16,7 +16,9 @@ const flag = z.boolean().optional().catch(undefined);
 
 // One wrong field must not hide the others.
 const settingsSchema = z.looseObject({
-  permissions: z.object({ allow: strings.catch([]), ask: strings.catch([]) }).catch({ allow: [], ask: [] }),
+  permissions: z
+    .object({ allow: strings.catch([]), ask: strings.catch([]), deny: strings.catch([]) })
+    .catch({ allow: [], ask: [], deny: [] }),
   env: z.record(z.string(), z.unknown()).catch({}),
   sandbox: z.object({ enabled: flag }).catch({}),
   allowedHttpHookUrls: strings.optional().catch(undefined),

@@ -63,6 +63,17 @@ test("the user's ask rules and the project's skills hold until allowTools lifts 
   ]);
 });
 
+test("deny rules hold though the folder lacks their file, and beside a malformed one", async () => {
+  const { folder, take, model } = await setUp(
+    inOrder(bash("touch a"), write("db/1.sql"), write("logs/1.txt"), write("kept.txt")),
+  );
+  const deny = ["Bash(oops", "Bash(touch a:*)", "Edit(/db/**)", "Edit(logs/**)"];
+
+  await take({ readApproved: inBase({ permissions: { deny } }) });
+  expect(readdirSync(folder)).toEqual(["kept.txt"]);
+  expect(model.requests[0].tools.filter((tool) => /Workflow|SendMessage/.test(tool))).toEqual([]);
+});
+
 test.each(["read", "write", "attach"])(
   "a repository's settings do not choose the login: %s",
   async (access) => {
