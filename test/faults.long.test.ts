@@ -86,7 +86,7 @@ describe.concurrent("the agent's troubles", () => {
     expect(task.requests.map(({ turn }) => turn)).toEqual([0, 1, 1]);
   });
 
-  test("a rate limit is a wait that costs no attempt, a person can end it, and prose about one is nothing", async () => {
+  test("a rate limit with no reset is a counted wait that costs no attempt, a person can end it, and prose about one is nothing", async () => {
     const limited = {
       status: 429,
       type: "rate_limit_error",
@@ -102,7 +102,7 @@ describe.concurrent("the agent's troubles", () => {
     await eventually(async () =>
       expect(await task.get()).toMatchObject({
         state: "implementing",
-        waiting: { for: "rate_limit" },
+        waiting: { for: "outage" },
         attempts: 0,
       }),
     );

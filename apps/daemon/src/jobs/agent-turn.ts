@@ -29,7 +29,7 @@ export type Exchange = { access: Turn["access"]; prompt(task: TaskRecord, briefi
 export type Completed = { type: "completed"; text: string };
 
 const fromModel: AgentEvent["type"][] = ["agent_text", "agent_thinking", "tool_call"];
-const retryRateLimitMs = { soonest: 1000, ifUnstated: 5 * 60_000 };
+const resetMs = { soonest: 1000, staleAfter: 60_000 };
 
 /** One turn of the task's conversation. Anything short of the sentinel comes back as the job's result. */
 export async function askAgent(context: JobContext, exchange: Exchange): Promise<Completed | JobResult> {
@@ -163,15 +163,22 @@ function afterMessage(message: string, earlierMessages: string[]): Completed | J
 }
 
 function afterFailure(task: TaskRecord, failure: AgentFailure): JobResult {
+  const now = Date.now();
+  const outage = {
+    type: "report_outage",
+    at: new Date(now).toISOString(),
+    message: failure.message,
+  } as const;
   switch (failure.kind) {
     case "rate_limit": {
-      const stated =
-        failure.until === null ? Date.now() + retryRateLimitMs.ifUnstated : Date.parse(failure.until);
-      const until = new Date(Math.max(stated, Date.now() + retryRateLimitMs.soonest)).toISOString();
+      const reset = failure.until === null ? 0 : Date.parse(failure.until);
+      // A limit with no reset ahead may be a spent balance, which no wait lifts, so its tries are counted.
+      if (reset < now - resetMs.staleAfter) return outage;
+      const until = new Date(Math.max(reset, now + resetMs.soonest)).toISOString();
       return { type: "wait_for_rate_limit", until };
     }
     case "outage":
-      return { type: "report_outage", at: new Date().toISOString(), message: failure.message };
+      return outage;
     case "budget":
       return { type: "park", ...budgetSpent(task) };
     case "setup":
