@@ -17,7 +17,9 @@ test.each([
   ["~~~\n```\nSHONIN: done", "none"],
   ["```inline``` is no fence\nSHONIN: done", "done"],
   ["1. ```sh\n   make\n   ```\nSHONIN: done", "done"],
-])("a fence closes only as Markdown closes it: %j", (message, kind) => {
+  ["```markdown\n# Use\n```sh\nmake\n```\n```\nSHONIN: done", "done"],
+  ["```markdown\n```sh\nSHONIN: done", "none"],
+])("a sentinel counts only outside a fence: %j", (message, kind) => {
   expect(parseSentinel(message).kind).toBe(kind);
 });
 

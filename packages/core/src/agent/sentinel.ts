@@ -12,7 +12,8 @@ export function parseSentinel(message: string): Sentinel {
   const lines = message.trimEnd().split(/\r?\n/);
   const last = lines.pop() ?? "";
   const text = lines.join("\n").trim();
-  if (!endsInsideFence(lines)) {
+  // Models put one fence inside another of the same length, which Markdown does not allow.
+  if (!endsInsideFence(lines, false) || !endsInsideFence(lines, true)) {
     if (last === "SHONIN: done") return { kind: "done", text };
     const blocked = /^SHONIN: blocked(?: (.+))?$/.exec(last);
     if (blocked) return { kind: "blocked", text, reason: blocked[1]?.trim() ?? null };
@@ -20,13 +21,14 @@ export function parseSentinel(message: string): Sentinel {
   return { kind: "none", text: message.trim() };
 }
 
-function endsInsideFence(lines: string[]): boolean {
-  let open: string | null = null;
+function endsInsideFence(lines: string[], mayNest: boolean): boolean {
+  const open: string[] = [];
   for (const line of lines) {
     const [, fence, rest = ""] = /^\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
-    if (!fence) continue;
-    if (open === null) open = fence.startsWith("`") && rest.includes("`") ? null : fence;
-    else if (fence.startsWith(open) && rest.trim() === "") open = null;
+    if (!fence || (fence.startsWith("`") && rest.includes("`"))) continue;
+    const outer = open.at(-1);
+    if (outer && fence.startsWith(outer) && rest.trim() === "") open.pop();
+    else if (!outer || (mayNest && fence === outer)) open.push(fence);
   }
-  return open !== null;
+  return open.length > 0;
 }
