@@ -10,8 +10,12 @@ export function prose(text: string): string {
   return inert(text)
     .split(/\s+/)
     .filter(Boolean)
-    .map((word) => (plainWord.test(word) ? word : code(word)))
+    .map((word) => (plainWord.test(word) ? word : codeBeforeStop(word)))
     .join(" ");
+}
+
+function codeBeforeStop(word: string): string {
+  return /\w[.,]$/.test(word) ? code(word.slice(0, -1)) + word.slice(-1) : code(word);
 }
 
 /** Not for a table's cell, which a "|" would end. */

@@ -73,7 +73,7 @@ test("written replies, take-overs and rebases are listed, without the replies' w
 
 test("outside text cannot become markup", () => {
   expect(prose("ask @you,\n# fix #1 <b> www.example.com (as_is).")).toBe(
-    "ask `@you,` `#` fix `#1` `<b>` `www.example.com` (as_is).",
+    "ask `@you`, `#` fix `#1` `<b>` `www.example.com` (as_is).",
   );
   expect(code("a`\n## b\x1b")).toBe("`` a`\\n## b\\x1b ``");
   expect(codeBlock("```\n## Verified", "text")).toBe("````text\n```\n## Verified\n````");
