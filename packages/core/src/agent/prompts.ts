@@ -28,6 +28,7 @@ const noteTags: Record<Note["kind"], string> = {
   review: "remarks_of_a_reviewing_model",
   attached: "files_attached_by_person",
   revision: "plan_sent_back_with_note",
+  asked: "what_you_had_said_to_the_person",
   reply: "reply_from_person",
   stopped: "why_your_turn_was_stopped",
   findings: "commit_sent_back_for_these_findings",
@@ -79,9 +80,9 @@ export function markOf({ seq }: Note): string {
 
 /** `log` holds the messages of the base's latest commits. */
 export function implementPrompt(task: TaskRecord, { handover, notes }: Briefing, log: string = ""): string {
-  const { snapshot, lastFailure, interruption } = task.machine;
-  // A turn that was paused at once may never have seen its prompt.
-  const isFirst = handover !== null || snapshot === null || (interruption !== null && task.attempts === 0);
+  const { lastFailure } = task.machine;
+  // A turn that was paused at once, or could not log in, has left a snapshot and never seen its prompt.
+  const isFirst = handover !== null || task.attempts === 0;
   const showsFailure = lastFailure && (lastFailure.isNew || handover);
   return join([
     opening,
@@ -128,7 +129,7 @@ export function reviewPrompt({ prompt, plan, approval, machine }: TaskRecord, di
     "Review a change that someone else made. This folder holds the changed repository, which you can read. Look for what tests and linters would miss: behaviour that differs from the task, a mistake that suits a wrong test, a missed case, or harm to other callers. Leave out style, praise, and what you would not hold a merge for.",
     tagged("task", prompt),
     tagged("approved_plan", [plan?.text, approval?.note].filter(Boolean).join("\n\n")),
-    ...said.map(tell),
+    ...said.map((note) => tell({ ...note, wasSent: false })),
     tagged("diff", diff),
     `End with a JSON list of at most ${maxRemarks} remarks, each on a line of a file as it is now. With nothing to say, give an empty list.`,
     tagged(
@@ -166,7 +167,8 @@ function failingAlready({ baseline }: TaskRecord): Section {
 
 function tell(note: Note): Section {
   if (note.kind === "said") return `${markOf(note)}\n${note.text}\n</${noteTags.said}>`;
-  return note.text && tagged(noteTags[note.kind], note.text);
+  const caution = note.wasSent && "An earlier turn may have acted on this already. Do nothing twice.";
+  return note.text && join([tagged(noteTags[note.kind], note.text), caution]);
 }
 
 function reach({ settings }: TaskRecord, canInvestigate: boolean): string {

@@ -18,7 +18,7 @@ export const parkAdvice: Record<ParkReason, Advice> = {
   no_change: { title: "Nothing changed", next: "Reply with what is missing, or cancel." },
   setup: {
     title: "Something is not set up",
-    next: "Mend it and reply, or reply with other settings. The step runs again.",
+    next: "Mend it and reply, or reply with other settings. Without words, the step runs again.",
   },
   agent_error: { title: "The agent stopped with an error", next: "Reply to try again." },
   evidence: { title: "The evidence needs a look", next: "Accept the commit, or reply to send it back." },

@@ -221,3 +221,49 @@ test("a receipt hides this machine's paths, and no route", () => {
     "GET /home/feed fails in …/feed.js and …/x.js",
   );
 });
+
+describe("what the agent is told after a park", () => {
+  const park = (driver, reason, message = "Stopped") => driver.report({ type: "park", reason, message });
+  const startTurn = (driver) => driver.claim().report({ type: "start_agent", agent, conversation: "c1" });
+
+  test.each([
+    ["setup", "verify", () => drive().approved().attempt("a")],
+    ["interrupted", "verify", () => drive().approved().attempt("a")],
+    ["delivery", "deliver", () => drive().approved().attempt("a").tests(null)],
+  ])("at %s, words go to the agent, and a reply with none runs %s again", (reason, step, before) => {
+    const reply = (text) => park(before().claim(), reason).person({ type: "reply", text });
+    expect(reply(undefined).step().kind).toBe(step);
+    const driver = reply("Also rename it");
+    expect(driver.step().kind).toBe("implement");
+    expect(promptOf(driver)).toContain("Also rename it");
+  });
+
+  test("the person's edit of the plan, if the first turn could not log in", () => {
+    const driver = drive().plan().person({ type: "edit_plan", planHash: "h1", text: "Use UTC", hash: "h2" });
+    driver.person({ type: "approve", planHash: "h2" }).claim();
+    driver.report({ type: "record_snapshot", commit: "c", tree: "t", isEmpty: true, message: "m" });
+    expect(promptOf(park(driver, "setup").person({ type: "reply" }))).toContain("Use UTC");
+  });
+
+  test("not to act twice on a reply whose turn was cut short", () => {
+    const driver = drive().approved().attempt("a").tests(null).deliver();
+    driver.person({ type: "reply", text: "Revert that" });
+    expect(promptOf(driver)).not.toContain("twice");
+    park(startTurn(driver), "budget").person({ type: "reply", text: "Then stop" });
+    expect(promptOf(driver)).toMatch(/Revert that.*Do nothing twice.*Then stop/s);
+    expect(promptOf(driver)).not.toMatch(/Then stop.*twice/s);
+  });
+
+  test("why its turn was stopped", () => {
+    const driver = park(drive().approved().claim(), "agent_error", "Over 500 MB").person({ type: "reply" });
+    expect(promptOf(driver)).toContain("<why_your_turn_was_stopped>\nOver 500 MB");
+  });
+
+  test("its own question, only in a conversation that lacks it", () => {
+    const driver = park(drive().approved().claim(), "question", "Drop it (A) or keep it (B)?");
+    const { task } = driver.person({ type: "reply", text: "B" });
+    expect(promptOf(driver)).not.toContain("Drop it");
+    const fresh = { ...briefing(task), handover: { diff: null }, notes: task.machine.notes };
+    expect(implementPrompt(task, fresh)).toMatch(/Drop it.*reply_from_person>\nB/s);
+  });
+});

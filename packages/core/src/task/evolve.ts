@@ -31,11 +31,13 @@ import { accept, lastingAcceptances, presentResults, resultOf, testRunKeys, with
 import { wantsReview } from "./review.ts";
 import { goBackTo, keepBookmark } from "./rewind.ts";
 import { isUnsecondedAfter } from "./second-person.ts";
-import { agentSteps, isSettled, type Step, stateDuring } from "./states.ts";
+import { agentSteps, isSettled, type ParkReason, type Step, stateDuring } from "./states.ts";
 import { presentSummary, withOpenConflict } from "./summary.ts";
 
 type Event = Change & Stamp;
 type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
+
+const stoppedMidStep: ParkReason[] = ["setup", "delivery", "interrupted", "paused"];
 
 /** The task after one more event. */
 export function evolve(task: TaskRecord, event: Event): TaskRecord {
@@ -111,7 +113,8 @@ function updateFor(task: TaskRecord, event: Event): Update {
       const costUsd = machine.conversationCosts[event.forkOf ?? ""] ?? 0;
       const fresh = { id: event.conversation, costUsd, worker: machine.worker };
       const isSame = conversation?.id === event.conversation;
-      return { agent: event.agent, machine: { conversation: isSame ? conversation : fresh } };
+      const sent = notes.map((note) => ({ ...note, wasSent: true }));
+      return { agent: event.agent, machine: { conversation: isSame ? conversation : fresh, notes: sent } };
     }
     case "conversation_named":
       return { machine: { conversation: conversation && { ...conversation, id: event.conversation } } };
@@ -521,9 +524,8 @@ function stepAfterReply(task: TaskRecord, text: string | null): Step {
   const { approval, parked, machine } = task;
   if (!approval) return agentStep(task);
   if (machine.isTakenOver) return "implement";
-  const runsAgain =
-    parked?.reason === "setup" || parked?.reason === "delivery" || parked?.reason === "interrupted";
-  if (parked?.reason === "paused") return text === null ? machine.step : "implement";
-  if (runsAgain || awaitsProvider(task)) return machine.step;
+  const wasCutShort = parked ? stoppedMidStep.includes(parked.reason) : awaitsProvider(task);
+  // Words are for the agent, and no other step would read them.
+  if (wasCutShort) return text === null ? machine.step : "implement";
   return isWorthRetrying(task, text) && !hasUnheardReply(task) ? "verify" : "implement";
 }

@@ -50,7 +50,7 @@ export function decideAfterFailure(
 ): Change[] {
   requireOwnRun(task, run);
   const finished: Change = { type: "tests_finished", run, checks, failure };
-  // Running the step again has not helped, so what the person said with their reply is for the agent.
+  // What a person has said meanwhile may be the cure, so the agent hears it first.
   if (setupProblem !== null && !hasUnheardReply(task))
     return [finished, { type: "parked", reason: "setup", message: setupProblem }];
   return [finished, ...afterFailure(task, run, failure, checks)];

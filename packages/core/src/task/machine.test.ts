@@ -67,12 +67,12 @@ describe("the loop", () => {
     expect(driver.task.parked.reason).toBe("no_change");
   });
 
-  test("a set-up problem parks, unless a reply's words are still waiting for the agent", () => {
+  test("a set-up problem parks, unless a person's words are still waiting for the agent", () => {
     const driver = drive().approved().attempt("a");
     const cannotStart = () =>
       driver.claim().report({ ...testReport(driver.task, "x"), setupProblem: "Not found" }).task;
     expect(cannotStart().parked.reason).toBe("setup");
-    driver.person({ type: "reply", text: "chmod +x it" });
+    driver.person({ type: "reply" }).person({ type: "say", text: "chmod +x it" });
     const again = cannotStart();
     expect(implementPrompt(again, briefing(again))).toContain("chmod +x it");
     expect(driver.task.state).toBe("implementing");

@@ -34,6 +34,9 @@ export function commentsNote(
 export function replyNotes(task: TaskRecord, text: string | null): Note[] {
   const { parked, preview, recheck } = task;
   const notes: Note[] = [];
+  const asked = parked?.reason === "question" || parked?.reason === "blocked" ? parked.message : task.answer;
+  // The conversation holds that already. A fresh one would get the answer without its question.
+  if (asked) notes.push({ kind: "asked", text: asked, isNew: false });
   if (parked?.reason === "agent_error") notes.push({ kind: "stopped", text: parked.message, isNew: true });
   if (parked?.reason === "evidence") {
     const pictures = preview ? briefOnLayout(preview).pictures : [];

@@ -111,6 +111,7 @@ export type Note = {
     | "revision"
     | "approval"
     | "answer"
+    | "asked"
     | "reply"
     | "said"
     | "comments"
@@ -125,6 +126,8 @@ export type Note = {
     | "allowed";
   text: string;
   isNew: boolean;
+  /** A turn has begun with it, though that may have ended before the model read it. */
+  wasSent?: boolean;
   /** The ids of artifacts. */
   pictures?: string[];
   files?: AttachedFile[];
