@@ -1,6 +1,7 @@
 import type { Merge } from "@shonin/core/api/merge";
 import type { SideChange } from "@shonin/core/task/commands";
 import { taskTrailer, withTrailers } from "@shonin/core/task/commit-message";
+import { shellLine } from "@shonin/core/text/shell-word";
 import { describeRun } from "@shonin/core/verification/excerpt";
 import { findCommitHook, runCommitHook } from "../checks/commit-hook.ts";
 import { isAncestor } from "../git/history.ts";
@@ -40,10 +41,11 @@ export async function commitToLand(
     if (await isAncestor(mirror.path, base, signed.commit)) return { commit: signed.commit };
   }
 
+  const command = shellLine(["shonin", "merge", task.id, "--into", asked.target]);
   const unsigned = (cause: string): Refused => ({
     ...refused,
     commitMessage: message ?? undefined,
-    message: `${tested.slice(0, 7)} must be signed. Run \`shonin merge ${task.id}\` in a clone where you can sign commits.${cause}`,
+    message: `${tested.slice(0, 7)} must be signed. Run \`${command}\` in a clone where you can sign commits.${cause}`,
     needsSignature: true,
   });
   const canSign = await signsLocally(mirror);

@@ -228,11 +228,17 @@ function updateFor(task: TaskRecord, event: Event): Update {
       return { machine: withResults(task, { name: "recheck", detail: { latest, isBroken } }) };
     }
     case "recheck_finished": {
-      const { status, message } = event;
       const before = resultOf(task, "recheck")?.detail;
-      const isBroken = status === "unable" ? (before?.isBroken ?? false) : status === "broken";
+      const stillFails = event.status === "unable" && before?.isBroken;
+      const status = stillFails ? "broken" : event.status;
+      const message = stillFails
+        ? `${event.message}\nThe recheck before it failed, and that stands.`
+        : event.message;
+      const isBroken = status === "broken";
       const latest = { by: before?.latest.by ?? "", status, message, at };
-      const failed = status === "broken" && { [machine.snapshot?.tree ?? ""]: event.run?.failedTests ?? [] };
+      const failed = event.status === "broken" && {
+        [machine.snapshot?.tree ?? ""]: event.run?.failedTests ?? [],
+      };
       return {
         auditRuns: withRun(event.run),
         waiting: null,

@@ -19,7 +19,7 @@ const failedRecheck = () => conclude(done().person({ type: "recheck" }), "broken
 
 test("a failed recheck holds a merge back until another recheck holds", () => {
   const driver = failedRecheck().person({ type: "recheck" });
-  conclude(driver, "unable");
+  expect(conclude(driver, "unable").task.recheck.status).toBe("broken");
   expect(() => driver.person({ type: "merge" })).toThrow(/failed its recheck/);
   conclude(driver.person({ type: "recheck" }), "holds");
   expect(driver.person({ type: "merge" }).task.merge.status).toBe("pending");
