@@ -82,7 +82,7 @@ test("the statistics count a project's tasks, and a removal takes all but its br
   const unasked = await cli("project", "remove", task.project);
   expect(unasked).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringMatching(/1 task,.*1 secret: TOKEN.*add --yes/s),
+    stderr: expect.stringMatching(/1 task,.*statistics.*account's spend.*1 secret: TOKEN.*add --yes/s),
   });
   expect((await cli("project", "remove", task.project, "--yes")).exitCode).toBe(0);
   await expect(task.get()).rejects.toThrow("There is no task");

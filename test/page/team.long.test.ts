@@ -186,7 +186,7 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
 
     await go(`/projects/${project}`);
     await button("Remove project…").click();
-    await see("4 tasks", region("Removal"));
+    await see(/4 tasks.*statistics.*account's spend/, region("Removal"));
     expect(await region("Removal").getByRole("link", { name: "Fix the sum" }).count()).toBe(3);
     expect(await buttons(region("Removal"))).toEqual(["Keep the project"]);
   });

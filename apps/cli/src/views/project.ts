@@ -22,7 +22,8 @@ export function projectLines({ id, name, repo, settings }: Project, accounts: Ac
 export function removalLines({ id, name, repo }: Project, contents: ProjectContents): string[] {
   const { tasks, undelivered, secrets, webhooks } = contents;
   const taken = [
-    tasks > 0 && `${plural(tasks, "task")}, with logs, snapshots, attachments and statistics`,
+    tasks > 0 &&
+      `${plural(tasks, "task")}, with logs, snapshots, attachments, statistics and their part of each account's spend`,
     undelivered > 0 && `the work of ${plural(undelivered, "cancelled task")}, which may be on no branch`,
     secrets.length > 0 && `${plural(secrets.length, "secret")}: ${secrets.join(", ")}`,
     webhooks > 0 && plural(webhooks, "webhook"),

@@ -22,7 +22,11 @@ export const projectSchema = z
   .meta({ id: "Project" });
 
 export const projectContentsSchema = z.object({
-  tasks: z.int().describe("They go with their logs, snapshots and attachments. Delivered branches stay."),
+  tasks: z
+    .int()
+    .describe(
+      "They go with their logs, snapshots, attachments, statistics and spend. Delivered branches stay.",
+    ),
   unfinished: z
     .array(z.string())
     .describe("The first 20. While there are any, the project cannot be removed."),

@@ -85,7 +85,8 @@ function Unfinished({ ids }: { ids: string[] }): ReactNode {
 
 function listLosses({ tasks, undelivered, secrets, webhooks }: ProjectContents): string[] {
   return [
-    tasks > 0 && `${plural(tasks, "task")}, with logs, snapshots and attachments`,
+    tasks > 0 &&
+      `${plural(tasks, "task")}, with logs, snapshots, attachments, statistics and their part of each account's spend`,
     undelivered > 0 && `The work of ${plural(undelivered, "cancelled task")}, which may be on no branch`,
     secrets.length > 0 && `${plural(secrets.length, "secret")}: ${secrets.join(", ")}`,
     webhooks > 0 && plural(webhooks, "webhook"),
