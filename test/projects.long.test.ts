@@ -42,6 +42,8 @@ test("a project follows its repository to a new place, and its stranded task goe
 
   const other = repoIn(install, { other: "history" }).path;
   await expect(client.updateProject(task.project, { repo: other })).rejects.toThrow("shares no history");
+  const masked = `${install.url.replace("://", "://(hidden)@")}/new.git`;
+  await expect(client.updateProject(task.project, { repo: masked })).rejects.toThrow("credential again");
   const hint = `shonin project set --project ${task.project} --repo ${repo}`;
   expect((await cli("backlog", "--repo", repo)).stderr).toContain(hint);
   const set = await cli("project", "set", "--repo", repo, "--budget", "7.5", "--no-setup");

@@ -3,6 +3,7 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { CreateProject } from "@shonin/core/api/requests";
+import { hidden } from "@shonin/core/secrets/hidden";
 import { withoutCredentials } from "@shonin/core/secrets/urls";
 import { Refusal } from "@shonin/core/task/commands";
 import { changeAccount } from "../../accounts/choose.ts";
@@ -96,6 +97,11 @@ function newMirrorName(): string {
 
 function normalise(repo: string): string {
   if (isAbsolute(repo)) return resolve(repo);
+  if (repo.includes(hidden))
+    throw new HttpProblem(
+      400,
+      `That URL has "${hidden}" in place of its credential. Type the credential again.`,
+    );
   if (repo.includes(":")) return repo;
   throw new HttpProblem(400, `repo must be an absolute path or a git URL; got "${repo}".`);
 }
