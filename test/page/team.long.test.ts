@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createClient } from "@shonin/client/client";
 import { defaultSettings, projectOnlyKeys } from "@shonin/core/project/settings";
@@ -6,7 +6,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import { launchBrowser, openPage } from "../support/browser.ts";
 import { startInstall } from "../support/daemon.ts";
 import { needs } from "../support/needs.ts";
-import { done, fixes, plans, repoIn, submit, sumProject } from "../support/scenario.ts";
+import { fixes, plans, repoIn, submit, sum, sumProject } from "../support/scenario.ts";
 
 describe.skipIf(!needs("chromium"))("running a team from the page", () => {
   let browser;
@@ -63,7 +63,7 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
       people[role] = await client.createToken({ name, role });
     const as = ({ token }) => ({ ...install, client: createClient({ url: install.url, token }) });
     const account = await client.createAccount({ label: "old", variables: login });
-    const finished = await submit(install, [plans(), fixes, [done()]], { settings: { account: account.id } });
+    const finished = await submit(install, [plans(), fixes, fixes], { settings: { account: account.id } });
     const shared = { repo: finished.repo, project: finished.project };
     const asks = [{ text: "Which sum?\n\nSHONIN: question" }];
     tasks = {
@@ -290,7 +290,7 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
     }
   });
 
-  test("a task whose account was removed asks for another before it drops its verdict", async () => {
+  test("a task whose account was removed asks for another, when done and at a park", async () => {
     await become(people.approver);
     await go(`/tasks/${tasks.finished.id}`);
     await button("Ask for more").click();
@@ -300,6 +300,12 @@ describe.skipIf(!needs("chromium"))("running a team from the page", () => {
     await button("Send reply").click();
     await see("Another must be chosen first", page.getByRole("alert"));
     expect((await tasks.finished.get()).verification.kind).toBe("server");
+
+    const { repo, id } = tasks.finished;
+    writeFileSync(join(repo.path, "sum.js"), sum.stillBroken(1));
+    repo.git("commit", "-am", "Conflict with the task");
+    await client.merge(id);
+    await see("There is no account", region("What the task needs"));
     await choice.selectOption("default");
     await button("Send reply").click();
     await expect.poll(async () => (await tasks.finished.get()).settings.account).toBeNull();

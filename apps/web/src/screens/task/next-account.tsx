@@ -16,9 +16,9 @@ type NextAccount = {
   settings(): SettingsPatch | undefined;
 };
 
-/** A finished task's account can be removed, and more work then needs another. */
+/** A finished task's account can be removed, and more work then needs another. A merge can park such a task. */
 export function useNextAccount({ id, state, settings: { account, agent } }: Task): NextAccount {
-  const isAtStake = state === "done" && account !== null;
+  const isAtStake = (state === "done" || state === "needs_human") && account !== null;
   const { data, isFetchedAfterMount } = useAccounts({ isFetched: isAtStake });
   const [saved, choose] = useSaved(`${id}/account`, "");
   const accounts = data ?? [];

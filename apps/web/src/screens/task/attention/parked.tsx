@@ -9,6 +9,7 @@ import { useRole, useWaitsForCaller } from "../../../api/caller.ts";
 import { client } from "../../../api/client.ts";
 import { Markdown } from "../../../ui/markdown.tsx";
 import { Problem } from "../../../ui/problem.tsx";
+import { NextAccountField, useNextAccount } from "../next-account.tsx";
 import { Command } from "../parts/command.tsx";
 import { describeFailedChecks } from "../parts/failed-checks.ts";
 import { TestNames } from "../parts/names.tsx";
@@ -25,6 +26,7 @@ export function Parked({ task, parked }: { task: Task; parked: Park }): ReactNod
   const { decide, error } = useDecision(task.id);
   const commit = parked.reason === "evidence" && task.findings.length > 0 ? task.commit : null;
   const knownFailures = offerAtPark(task);
+  const account = useNextAccount(task);
   const isForCaller = useWaitsForCaller()(task);
   const [isMember, isApprover, isAdmin] = [useRole("member"), useRole("approver"), useRole("admin")];
   const run = task.testRuns.at(-1);
@@ -71,7 +73,12 @@ export function Parked({ task, parked }: { task: Task; parked: Park }): ReactNod
               type="button"
               className="button"
               onClick={() =>
-                decide(() => client.reply(task.id, { settings: { knownFailures }, parkId: task.parked?.id }))
+                decide(() =>
+                  client.reply(task.id, {
+                    settings: { knownFailures, ...account.settings() },
+                    parkId: task.parked?.id,
+                  }),
+                )
               }
             >
               Take as known failures
@@ -83,6 +90,7 @@ export function Parked({ task, parked }: { task: Task; parked: Park }): ReactNod
         )}
         <Problem error={error} />
         <IfAllowed task={task} decision="reply">
+          <NextAccountField task={task} />
           <ReplyForm task={task} />
         </IfAllowed>
         <Denials task={task} />

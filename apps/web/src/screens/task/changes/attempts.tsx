@@ -145,7 +145,7 @@ function Rewind({ task, attempt, onDone }: { task: Task; attempt: Attempt; onDon
   const [text, setText] = useSaved(`${task.id}/rewind/${commit}`, "");
   const { isNeeded } = useNextAccount(task);
   const obstacle = isNeeded
-    ? "This task's account was removed. Ask for more with another account first."
+    ? "This task's account was removed. Reply with another account first."
     : whyNotRewind(task, commit);
   if (obstacle && !isPending) return <p className="callout">{inert(obstacle)}</p>;
   const words = text.trim() === "" ? undefined : text;
