@@ -29,6 +29,16 @@ test("a repository is one project, however it is spelt and however often it is a
   expect((await client.getProject(added[0].id.slice(0, 6))).id).toBe(added[0].id);
 });
 
+test("a dotted setting keeps the rest of the project's table", async () => {
+  const settings = { checks: { lint: "make lint", types: "tsc" }, review: { agent: "codex" } };
+  const { id } = await client.createProject({ repo: repoIn(install).path, settings });
+  await cli("project", "set", "--project", id, "--set", "checks.types=false", "--set", "review.model=o3");
+  expect((await client.getProject(id)).settings).toEqual({
+    checks: { lint: "make lint", types: false },
+    review: { agent: "codex", model: "o3" },
+  });
+});
+
 test("a project follows its repository to a new place, and its stranded task goes on", async () => {
   const task = await submit(install, [plans(), fixes]);
   await task.settled();

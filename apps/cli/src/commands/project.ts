@@ -105,14 +105,24 @@ async function set(options: Options & SettingsFlags & { holdout?: string }): Pro
     throw new UsageError(
       "No setting was given, and no project has plainly moved there. Name the one that has with --project.",
     );
-  const { id } = move?.project ?? (await chosenProject(daemon, options, "create"));
+  const { id, settings: saved } = move?.project ?? (await chosenProject(daemon, options, "create"));
   const project = await daemon.client.updateProject(id, {
     repo: move?.repo,
-    settings: { ...flags, holdout },
+    settings: {
+      ...flags,
+      checks: layOver(saved.checks, flags?.checks),
+      review: layOver(saved.review, flags?.review),
+      holdout,
+    },
   });
   if (move && move.project.repo !== project.repo)
     say(`Project ${project.name} was at ${move.project.repo}. Its tasks go on from the new place.`);
   await printProject(daemon, project, options);
+}
+
+/** The daemon replaces a table whole, and `--set checks.lint=…` gives one entry of it. */
+function layOver<Value>(saved: Value, given: Value): Value {
+  return typeof saved === "object" && typeof given === "object" ? { ...saved, ...given } : given;
 }
 
 async function unset(keys: string[], options: Options): Promise<void> {
