@@ -12,7 +12,7 @@ const figuresSchema = z.object({
   pullRequests: z.int().describe("Tasks for which one was opened."),
   abandoned: z.int().describe("Tasks that were cancelled."),
   claims: z.int().describe("How often an agent said that it was done, and the server then ran the tests."),
-  falseClaims: z.int().describe("Those for which the tests or a check failed."),
+  falseClaims: z.int().describe("Those for which the tests or a check failed, or no file had changed."),
   doubtedClaims: z.int().describe("Those that passed, and had a finding for a person."),
   findings: z.record(z.string(), z.int()).describe("By kind. A task counts once for each."),
   spent: spent.describe("On all tasks and questions, merged or not."),

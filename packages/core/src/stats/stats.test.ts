@@ -59,6 +59,18 @@ test("a failure after a rebase is no false claim, and an unknown cost is not zer
   expect(totalOf(drive().person({ type: "cancel" })).abandoned).toBe(1);
 });
 
+test("a claim is false if nothing changed", () => {
+  const driver = drive().approved().attempt("a", true).tests(null);
+  expect(totalOf(driver)).toMatchObject({ claims: 1, falseClaims: 1 });
+});
+
+test("a claim is judged by the first run that could start", () => {
+  const driver = drive().approved().attempt("a").claim();
+  driver.report({ ...testReport(driver.task, "s"), setupProblem: "npm: not found" });
+  expect(totalOf(driver)).toMatchObject({ claims: 0, falseClaims: 0 });
+  expect(totalOf(driver.person({ type: "reply" }).tests(null))).toMatchObject({ claims: 1, falseClaims: 0 });
+});
+
 test("a long period is drawn in weeks or months, with none left out", () => {
   const days = [{ day: "2026-01-06", tally: { merged: 2 } }];
   expect(summarise(days, day, "2026-03-01").periods.slice(0, 3)).toMatchObject([

@@ -20,19 +20,23 @@ export function tallyHistory([first, ...rest]: LifecycleEvent[]): {
   const counted = new Set<string>();
   const once = (name: string): Tally => (counted.has(name) || !counted.add(name) ? {} : { [name]: 1 });
 
-  function judgeClaim(event: LifecycleEvent): Tally {
-    const before = claim;
+  function judgeClaim(event: LifecycleEvent, next?: LifecycleEvent): Tally {
     if (event.type === "implemented") claim = "open";
     // The agent has claimed nothing about a commit that others have changed.
-    if (["rebased", "rewound", "commits_taken_in", "checked", "parked"].includes(event.type)) claim = "none";
-    if (event.type === "parked")
-      return before === "passed" && event.reason === "evidence" ? { doubtedClaims: 1 } : {};
-    if (event.type !== "tests_finished" || before !== "open") return {};
-    claim = event.failure ? "none" : "passed";
-    return { claims: 1, falseClaims: Number(event.failure !== null) };
+    if (["rebased", "rewound", "commits_taken_in", "checked"].includes(event.type)) claim = "none";
+    if (event.type === "parked" && claim === "passed") {
+      claim = "none";
+      return { doubtedClaims: Number(event.reason === "evidence") };
+    }
+    if (event.type !== "tests_finished" || claim !== "open") return {};
+    // A run and its park are stored together, so no count sees one without the other.
+    if (next?.type === "parked" && next.reason === "setup") return {};
+    const isFalse = event.failure !== null || task.machine.snapshot?.isEmpty === true;
+    claim = isFalse ? "none" : "passed";
+    return { claims: 1, falseClaims: Number(isFalse) };
   }
 
-  const added = rest.map((event) => {
+  const added = rest.map((event, index) => {
     const before = task;
     task = evolve(before, event);
     const parts = [
@@ -41,7 +45,7 @@ export function tallyHistory([first, ...rest]: LifecycleEvent[]): {
         costUsd: billed(task) - billed(before),
         equivalentUsd: equivalentPart(task) - equivalentPart(before),
       },
-      judgeClaim(event),
+      judgeClaim(event, rest[index + 1]),
       ...task.findings.map(({ kind }) => once(`finding ${kind}`)),
       event.type === "pull_request_opened" ? once("pullRequests") : {},
       event.type === "cancelled" && task.kind === "change" && !task.earlierDelivery ? once("abandoned") : {},

@@ -30,7 +30,7 @@ export function describeFigures(
     falseClaims: {
       label: 'False "done"',
       value: `${count(falseClaims)} of ${count(claims)}`,
-      note: `Tests or checks then failed; ${count(doubtedClaims)} more had a finding`,
+      note: `Tests or checks failed, or nothing changed; ${count(doubtedClaims)} more had a finding`,
     },
     cost: {
       label: "Cost for each merged task",
