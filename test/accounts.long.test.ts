@@ -52,7 +52,9 @@ test("two accounts labelled work bill their own folders, and a change starts a f
     );
   const [first, second] = [await withKey("first-key"), await withKey("second-key")];
   await expect(submit(install, [], { settings: { account: "work" } })).rejects.toThrow(
-    `work (${first.id}, ${first.folder}) and work (${second.id}, ${second.folder})`,
+    [first, second]
+      .map(({ id, folder, createdAt }) => `${id} (${folder}, added by admin on ${createdAt.slice(0, 10)})`)
+      .join(" and "),
   );
 
   const task = await submit(install, [plans(), fixes], { projectSettings: { account: first.id } });

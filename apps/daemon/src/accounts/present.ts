@@ -2,11 +2,9 @@ import { agentOfDefault, defaultLabel } from "@shonin/core/accounts/key";
 import type { Account } from "@shonin/core/api/accounts";
 import type { Db } from "../database/database.ts";
 import { listUsage, type Usage } from "../store/account-usage.ts";
-import { listAccounts, type StoredAccount } from "../store/accounts.ts";
+import { listAccounts, marksOf, type StoredAccount } from "../store/accounts.ts";
 
 const unnamed = { keyEnding: null, createdAt: null, createdBy: null };
-/** Four characters of a shorter value would give away too much of it. */
-const shortestKey = 20;
 
 /** The named accounts, after the default ones of which there is something to say. */
 export async function presentAccounts(db: Db): Promise<Account[]> {
@@ -31,22 +29,13 @@ export async function presentAccounts(db: Db): Promise<Account[]> {
 export function presentAccount(account: StoredAccount, usage: Usage[]): Account {
   const { id, label, agent, folder, variables, concurrency } = account;
   const { running = 0, limitedUntil = null, windows = [] } = usage.find(({ key }) => key === id) ?? {};
-  const names = Object.keys(variables).sort();
-  const key = names
-    .map((name) => (/KEY|TOKEN/.test(name) && variables[name]) || "")
-    .find(({ length }) => length >= shortestKey);
-  const marks = {
-    keyEnding: key?.slice(-4) ?? null,
-    createdAt: account.createdAt.toISOString(),
-    createdBy: account.createdBy,
-  };
   return {
     id,
     label,
     agent,
     folder,
-    variables: names,
-    ...marks,
+    variables: Object.keys(variables).sort(),
+    ...marksOf(account),
     concurrency,
     running,
     limitedUntil,

@@ -1,4 +1,5 @@
-import { nameAccount } from "@shonin/core/accounts/wording";
+import { describeOrigin, nameAccount } from "@shonin/core/accounts/wording";
+import type { Account } from "@shonin/core/api/accounts";
 import { Refusal } from "@shonin/core/task/commands";
 import { wellFormed } from "@shonin/core/text/clean";
 import { and, asc, eq, isNull, notInArray, or, sql } from "drizzle-orm";
@@ -10,6 +11,8 @@ import { accounts, projects, tasks } from "./schema.ts";
 export type StoredAccount = typeof accounts.$inferSelect;
 
 const isPresent = isNull(accounts.removedAt);
+/** Four characters of a shorter value would give away too much of it. */
+const shortestKey = 20;
 
 export async function insertAccount(
   db: Db,
@@ -33,8 +36,23 @@ export async function findAccount(db: Db, idOrLabel: string): Promise<StoredAcco
   const [account = pickByPrefix(await listAccounts(db), idOrLabel), other] = found;
   if (!account) throw new NotFound(`There is no account "${idOrLabel}". \`shonin account list\` shows them.`);
   if (!other) return account;
-  const names = found.map(nameAccount).join(" and ");
+  const names = found
+    .map((each) => `${each.id} (${describeOrigin({ ...each, ...marksOf(each), id: null })})`)
+    .join(" and ");
   throw new Ambiguous(`"${idOrLabel}" labels ${found.length} accounts: ${names}. Give the id.`);
+}
+
+/** What tells an account from another with the same label. */
+export function marksOf({
+  variables,
+  createdAt,
+  createdBy,
+}: StoredAccount): Pick<Account, "keyEnding" | "createdAt" | "createdBy"> {
+  const key = Object.keys(variables)
+    .sort()
+    .map((name) => (/KEY|TOKEN/.test(name) && variables[name]) || "")
+    .find(({ length }) => length >= shortestKey);
+  return { keyEnding: key?.slice(-4) ?? null, createdAt: createdAt.toISOString(), createdBy };
 }
 
 export function updateAccount(

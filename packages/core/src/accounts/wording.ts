@@ -20,7 +20,13 @@ export function describeAccount(account: Account): string {
 }
 
 /** Such as "key …7f3a, added by ana on 2030-01-31". */
-export function describeOrigin({ id, folder, keyEnding, createdBy, createdAt }: Account): string {
+export function describeOrigin({
+  id,
+  folder,
+  keyEnding,
+  createdBy,
+  createdAt,
+}: Pick<Account, "id" | "folder" | "keyEnding" | "createdBy" | "createdAt">): string {
   const login = [folder, keyEnding && `key …${keyEnding}`].filter(Boolean).join(", ") || id;
   const added = [createdBy && `by ${createdBy}`, createdAt && `on ${createdAt.slice(0, 10)}`].filter(Boolean);
   return [login, added.length > 0 && `added ${added.join(" ")}`].filter(Boolean).join(", ");
