@@ -10,7 +10,7 @@ import { openTerminal } from "./support/terminal.ts";
 
 let install;
 beforeAll(async () => {
-  install = await startInstall();
+  install = await startInstall({ env: { SHONIN_PUBLIC_URL: "https://team.example.com" } });
 });
 afterAll(() => install.stop());
 
@@ -71,8 +71,12 @@ test("a member's toolchain reaches no step", async () => {
 });
 
 test("a token carries its holder's git identity, which must fit in a commit", async () => {
-  const create = (...flags) => install.cli(["token", "create", "jane", "--role", "member", ...flags]);
-  const { stdout: token } = await create("--email", "jane@example.com", "--full-name", "Jane Dœ");
+  const create = (...flags) =>
+    install.cli(["token", "create", "jane", "--role", "member", ...flags], {
+      env: { SHONIN_PUBLIC_URL: "" },
+    });
+  const { stdout: token, stderr } = await create("--email", "jane@example.com", "--full-name", "Jane Dœ");
+  expect(stderr).toContain("shonin login https://team.example.com");
   expect(await createClient({ url: () => install.url, token }).whoAmI()).toMatchObject({
     name: "jane",
     email: "jane@example.com",

@@ -68,7 +68,7 @@ async function create(name: string, options: CreateOptions): Promise<void> {
   print(issued.token);
   say(
     `Token ${issued.id} for ${name} (${role}) ${describeLife(issued)}. It is not shown again.`,
-    `Its holder runs: shonin login ${url}`,
+    `Its holder runs: shonin login ${issued.publicUrl ?? url}`,
   );
 }
 

@@ -37,7 +37,7 @@ export async function saveAdminToken(db: Db, token: string): Promise<void> {
 export async function issueToken(
   db: Db,
   facts: Person & { email?: string; fullName?: string; expiresAt: Date | null; createdBy: string },
-): Promise<IssuedToken> {
+): Promise<Omit<IssuedToken, "publicUrl">> {
   const [id, token] = [newId(), newToken()];
   await db.insert(tokens).values({ ...facts, id, hash: hashOf(token) });
   return { ...(await findToken(db, id)), token };

@@ -53,6 +53,7 @@ export const tokenSchema = z
 
 export const issuedTokenSchema = tokenSchema.extend({
   token: z.string().describe("The secret. It is stored as a hash, and never shown again."),
+  publicUrl: z.string().nullable().describe("Where its holder logs in: the server's SHONIN_PUBLIC_URL."),
 });
 
 export type CreateToken = z.infer<typeof createTokenSchema>;

@@ -7,7 +7,7 @@ import { issueToken, listTokens, revokeToken } from "../../store/tokens.ts";
 import type { App } from "../app.ts";
 import { HttpProblem } from "../problems.ts";
 
-export function tokenRoutes(app: App, { db }: Runtime): void {
+export function tokenRoutes(app: App, { db, env }: Runtime): void {
   const config = { role: "admin" } as const;
 
   app.post(
@@ -19,7 +19,9 @@ export function tokenRoutes(app: App, { db }: Runtime): void {
     async ({ body, caller }, reply) => {
       const { name, role, email, fullName } = body;
       const facts = { name, role, email, fullName, expiresAt: expiryOf(body), createdBy: caller.name };
-      return reply.code(201).send(await issueToken(db, facts));
+      return reply
+        .code(201)
+        .send({ ...(await issueToken(db, facts)), publicUrl: env.SHONIN_PUBLIC_URL || null });
     },
   );
 

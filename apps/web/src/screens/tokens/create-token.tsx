@@ -137,7 +137,8 @@ function Issued({ issued, onDone }: { issued: IssuedToken; onDone: () => void })
       </p>
       <code className={styles.secret}>{issued.token}</code>
       <p className="muted">
-        Its holder signs in here with it, or runs <code>shonin login {location.origin}</code>
+        Its holder signs in here with it, or runs{" "}
+        <code>shonin login {issued.publicUrl ?? location.origin}</code>
       </p>
       <div className={styles.actions}>
         <CopyButton label="Copy token" text={issued.token} />
