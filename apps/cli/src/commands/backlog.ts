@@ -1,15 +1,13 @@
 import type { BacklogItem } from "@shonin/core/api/backlog";
-import { isFree } from "@shonin/core/backlog/choose";
 import { describeProgress, withoutMarkup } from "@shonin/core/backlog/wording";
 import type { Command } from "commander";
 import { projectHelp } from "../arguments.ts";
-import { callerIs } from "../caller.ts";
 import { backlogNotices, backlogPath } from "../repository/backlog-path.ts";
 import { locate, type Whereabouts } from "../repository/locate.ts";
 import { columns, hanging } from "../terminal/layout.ts";
 import { print, printJson, say, warn } from "../terminal/output.ts";
 import { bold, dim, yellow } from "../terminal/style.ts";
-import { mergeCommand, type Step, saySteps } from "../views/next.ts";
+import { backlogSteps, saySteps } from "../views/next.ts";
 import { stateLabel } from "../views/verdict.ts";
 
 type Options = Whereabouts & { base?: string; json?: boolean };
@@ -50,17 +48,7 @@ async function list(typed: string | undefined, options: Options): Promise<void> 
       )
       .slice(1),
   );
-  saySteps(stepsFor(items));
-}
-
-function stepsFor(items: BacklogItem[]): Step[] {
-  const steps: Step[] = [];
-  const done = items.flatMap(({ task }) => (task?.state === "done" ? task : []));
-  if (done.length > 0 && callerIs("approver")) steps.push([mergeCommand(done), "Merge what is done"]);
-  const next = items.find(isFree);
-  if (!next || !callerIs("member")) return steps;
-  const from = `run --from ${/^[\w./-]+$/.test(next.file) ? next.file : JSON.stringify(next.file)}`;
-  return [...steps, [from, `Start item ${next.number}`], [`${from} --all`, "Start all, in order"]];
+  saySteps(backlogSteps(items, options));
 }
 
 function fileLines(file: string, items: BacklogItem[]): string[] {

@@ -1,7 +1,7 @@
 import { presentTask } from "@shonin/core/task/record";
 import { drive } from "@shonin/core/task/testing/driver";
 import { expect, test } from "vitest";
-import { nextSteps } from "./next.ts";
+import { backlogSteps, nextSteps } from "./next.ts";
 
 const commands = (task, verb) =>
   nextSteps(task)
@@ -24,4 +24,11 @@ test("a plan is sent back by its hash", () => {
   expect(commands(presentTask(drive().plan("abcd").task), "revise")).toEqual([
     'revise t1 "NOTE" --plan abcd',
   ]);
+});
+
+test("a backlog's items are started where they were listed", () => {
+  const items = [{ file: "TODO.md", number: 1, status: "open", task: null }];
+  const run = "run --from TODO.md --project api --repo '../my code' --base next";
+  const steps = backlogSteps(items, { project: "api", repo: "../my code", base: "next" });
+  expect(steps.map(([command]) => command)).toEqual([run, `${run} --all`]);
 });

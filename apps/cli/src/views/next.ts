@@ -1,4 +1,6 @@
+import type { BacklogItem } from "@shonin/core/api/backlog";
 import type { Parked, Task } from "@shonin/core/api/task";
+import { isFree } from "@shonin/core/backlog/choose";
 import { spentBudget } from "@shonin/core/task/budget";
 import { hasLostPredecessor } from "@shonin/core/task/chain";
 import type { Decision } from "@shonin/core/task/commands";
@@ -158,6 +160,22 @@ function stepsFor(task: Task): Step[] {
     [replyCommand(task, '"NOTE"'), "Send it back"],
     cancel,
   ];
+}
+
+export function backlogSteps(
+  items: BacklogItem[],
+  place: Partial<Record<"project" | "repo" | "base", string>>,
+): Step[] {
+  const steps: Step[] = [];
+  const done = items.flatMap(({ task }) => (task?.state === "done" ? task : []));
+  if (done.length > 0 && callerIs("approver")) steps.push([mergeCommand(done), "Merge what is done"]);
+  const next = items.find(isFree);
+  if (!next || !callerIs("member")) return steps;
+  const flags = (["project", "repo", "base"] as const).flatMap((flag) =>
+    place[flag] ? [`--${flag}`, place[flag]] : [],
+  );
+  const from = shellLine(["run", "--from", next.file, ...flags]);
+  return [...steps, [from, `Start item ${next.number}`], [`${from} --all`, "Start all, in order"]];
 }
 
 export function mergeCommand(tasks: Task[]): string {
