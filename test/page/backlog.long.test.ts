@@ -76,7 +76,12 @@ describe.skipIf(!needs("chromium"))("in a browser", () => {
     expect(buttons).toEqual({ viewer: [0, 0], member: [4, 0], approver: [4, 1] });
 
     await page.goto("/backlog?project=shop");
-    await page.getByRole("button", { name: "Merge into main" }).click();
+    await page.getByRole("button", { name: "Merge into main" }).waitFor();
+    await install.client.merge(task.id, { into: "missing", commitMessage: "Export it" });
+    await page.getByRole("button", { name: "Merge into missing" }).click();
+    await expect.poll(() => task.events("merge_finished")).toHaveLength(2);
+    expect((await task.get()).merge).toMatchObject({ target: "missing", commitMessage: "Export it" });
+    await install.client.merge(task.id);
     await page.getByText("1 of 4 ticked").waitFor();
     expect(await row("a comma").getByRole("link").getAttribute("href")).toBe(`/tasks/${task.id}`);
     expect(repo.git("show", `main:${file}`)).toContain("- [x] Export");

@@ -8,7 +8,7 @@ import { attend } from "../follow/attend.ts";
 import { table } from "../terminal/layout.ts";
 import { print, printJson, say } from "../terminal/output.ts";
 import { bold, cyan, dim } from "../terminal/style.ts";
-import { mergeCommand } from "../views/next.ts";
+import { mergeCommands } from "../views/next.ts";
 import { stateLabel } from "../views/verdict.ts";
 
 type Options = { detach?: boolean; json?: boolean };
@@ -37,5 +37,6 @@ export async function attendChain(client: Client, chain: Task[], { detach, json 
   if (json) printJson(tasks);
   say("", ...table(tasks.map((task) => [bold(task.id), stateLabel(task), firstLine(task.prompt, 40)])));
   const done = tasks.filter(({ state }) => state === "done");
-  if (done.length > 0 && callerIs("approver")) say("", `  ${cyan(`shonin ${mergeCommand(done)}`)}`);
+  if (done.length > 0 && callerIs("approver"))
+    say("", ...mergeCommands(done).map((command) => `  ${cyan(`shonin ${command}`)}`));
 }

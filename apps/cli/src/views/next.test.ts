@@ -32,3 +32,14 @@ test("a backlog's items are started where they were listed", () => {
   const steps = backlogSteps(items, { project: "api", repo: "../my code", base: "next" });
   expect(steps.map(([command]) => command)).toEqual([run, `${run} --all`]);
 });
+
+test("a backlog's tasks merge in order, each into the target of its refused merge", () => {
+  const done = presentTask(drive().approved().attempt("a").tests(null).deliver().task);
+  const merges = [null, null, { status: "refused", target: "release" }, null];
+  const items = merges.map((merge, index) => ({ status: "open", task: { ...done, id: `t${index}`, merge } }));
+  expect(backlogSteps(items, {}).map(([command]) => command)).toEqual([
+    "merge t0 t1",
+    "merge t2 --into release",
+    "merge t3",
+  ]);
+});

@@ -166,9 +166,10 @@ export function backlogSteps(
   items: BacklogItem[],
   place: Partial<Record<"project" | "repo" | "base", string>>,
 ): Step[] {
-  const steps: Step[] = [];
   const done = items.flatMap(({ task }) => (task?.state === "done" ? task : []));
-  if (done.length > 0 && callerIs("approver")) steps.push([mergeCommand(done), "Merge what is done"]);
+  const steps = callerIs("approver")
+    ? mergeCommands(done).map((command): Step => [command, "Merge what is done"])
+    : [];
   const next = items.find(isFree);
   if (!next || !callerIs("member")) return steps;
   const flags = (["project", "repo", "base"] as const).flatMap((flag) =>
@@ -178,11 +179,20 @@ export function backlogSteps(
   return [...steps, [from, `Start item ${next.number}`], [`${from} --all`, "Start all, in order"]];
 }
 
-export function mergeCommand(tasks: Task[]): string {
+/** A command takes one target, and a chain merges in order, so only neighbours share one. */
+export function mergeCommands(tasks: Task[]): string[] {
+  const end = tasks.findIndex(({ merge }) => merge?.target !== tasks[0]?.merge?.target);
+  if (end === -1) return tasks.length > 0 ? [mergeCommand(tasks)] : [];
+  return [mergeCommand(tasks.slice(0, end)), ...mergeCommands(tasks.slice(end))];
+}
+
+function mergeCommand(tasks: Task[]): string {
+  const target = tasks[0]?.merge?.target;
   const kinds = tasks.map((task) => deliveryOf(task)?.verification.kind);
   const flags = [
     ...(kinds.includes("no_new_failures") ? ["--allow-known-failures"] : []),
     ...(kinds.includes("self") || kinds.includes("unknown") ? ["--allow-self-checked"] : []),
+    ...(target ? [shellLine(["--into", target])] : []),
   ];
   return ["merge", ...tasks.map(({ id }) => id), ...flags].join(" ");
 }
@@ -190,9 +200,8 @@ export function mergeCommand(tasks: Task[]): string {
 function landingSteps(task: Task): Step[] {
   const { id, base, merge } = task;
   if (merge && merge.status !== "refused") return [];
-  const into = merge ? ` --into ${shellLine([merge.target])}` : "";
   return [
-    [mergeCommand([task]) + into, `Merge into ${merge?.target ?? base.ref}`],
+    [mergeCommand([task]), `Merge into ${merge?.target ?? base.ref}`],
     [`pr ${id}`, task.pullRequest ? "Update the pull request" : "Open a pull request"],
   ];
 }

@@ -75,9 +75,17 @@ export function ItemRow({ project, item, isBehindAnother, onChange }: Props): Re
             <button
               type="button"
               className="button"
-              onClick={() => send(() => client.merge(task.id, { commit: task.commit ?? undefined }))}
+              onClick={() =>
+                send(() =>
+                  client.merge(task.id, {
+                    commit: task.commit ?? undefined,
+                    into: task.merge?.target,
+                    commitMessage: task.merge?.commitMessage ?? undefined,
+                  }),
+                )
+              }
             >
-              Merge into {task.base.ref}
+              Merge into {task.merge?.target ?? task.base.ref}
               {which}
             </button>
           ) : (
