@@ -47,6 +47,15 @@ test("added tests go, and added fixtures stay", async () => {
   expect(hunks).toEqual([{ path: "test/[b] é.test.js", patch: expect.stringContaining("+b\n") }]);
 });
 
+test("an added Rust test module is emptied, since the source names it", async () => {
+  const modules = ["src/a/tests.rs", "src/b/tests/mod.rs"];
+  const files = [...modules, "tests/c.rs"].map((path) => [path, "#[test]\nfn a() {}\n"]);
+  const { tests, fromBase, repo } = change(Object.fromEntries(files));
+  const { commit, reach } = await tests();
+  expect([reach, fromBase(commit)]).toEqual(["additions", modules.map((path) => `A\t${path}`)]);
+  for (const path of modules) expect(repo.git("show", `${commit}:${path}`)).toBe("");
+});
+
 test("a renamed test goes back, in the same commit each time", async () => {
   const { tests, fromBase, repo, base } = change({
     "test/a.test.js": null,

@@ -2,6 +2,7 @@ import type { Hunk } from "@shonin/core/api/evidence";
 import { isSetupInput } from "@shonin/core/project/dependencies";
 import type { Settings } from "@shonin/core/project/settings";
 import {
+  isTestModule,
   type Reach,
   reachOfAdded,
   reachOfChanged,
@@ -69,12 +70,14 @@ async function undo(gitDir: string, change: AuditedChange): Promise<Undo | null>
     if (restored === null) return null;
     if (restored === "base" || !after)
       return { change, reach: "runner", remove, write: before ? [before] : [] };
-    const oid = await gitLine({ gitDir }, ["hash-object", "-w", "--stdin"], restored.text);
-    return { change, reach: "runner", remove, write: [{ path: after.path, mode: "100644", oid }] };
+    return { change, reach: "runner", remove, write: [await withText(gitDir, after, restored.text)] };
   }
   const changed = reachOfChanged(was);
   const added = after && after.path !== before?.path ? reachOfAdded(toText(after.path), is) : null;
-  if (!before || !changed) return added && { change, reach: added, remove, write: [] };
+  if (!before || !changed) {
+    const write = after && isTestModule(toText(after.path), is) ? [await withText(gitDir, after, "\n")] : [];
+    return added && { change, reach: added, remove, write };
+  }
   // A helper that moved into the source may now be imported by it.
   const isPromoted = was === "support" && is === null;
   return {
@@ -83,4 +86,8 @@ async function undo(gitDir: string, change: AuditedChange): Promise<Undo | null>
     remove: isPromoted ? [] : remove,
     write: [before],
   };
+}
+
+async function withText(gitDir: string, { path }: TreeEntry, text: string): Promise<TreeEntry> {
+  return { path, mode: "100644", oid: await gitLine({ gitDir }, ["hash-object", "-w", "--stdin"], text) };
 }

@@ -1,5 +1,5 @@
 import type { Protection } from "./classify.ts";
-import { isMock, isSnapshot } from "./conventions.ts";
+import { isInSourceFolder, isMock, isSnapshot } from "./conventions.ts";
 
 export type Reach = "additions" | "tests" | "runner";
 
@@ -9,6 +9,11 @@ export function reachOfAdded(path: string, protection: Protection): Reach | null
   if (protection === "support") return isMock(path) ? "runner" : isSnapshot(path) ? "additions" : null;
   // A `protect` glob does not say whether it names tests or configuration.
   return protection === "runner" || protection === "listed" ? "runner" : null;
+}
+
+/** The source names such a file in a `mod` line, and does not compile without it. */
+export function isTestModule(path: string, protection: Protection): boolean {
+  return protection === "test" && path.endsWith(".rs") && isInSourceFolder(path);
 }
 
 /** How far undoing a change to a file of the base reaches. Null for source. */
