@@ -81,7 +81,7 @@ export function fileReader(gitDir: string, commit: string): ReadBase {
   };
 }
 
-async function tracked(gitDir: string, commit: string, folders: Set<string>): Promise<Set<string>> {
+export async function tracked(gitDir: string, commit: string, folders: Set<string>): Promise<Set<string>> {
   const asked = [...folders].filter(isAskable);
   if (asked.length === 0) return new Set();
   const input = asked.map((folder) => `${commit}:${folder}\n`).join("");

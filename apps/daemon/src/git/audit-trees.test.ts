@@ -56,6 +56,19 @@ test("an added Rust test module is emptied, since the source names it", async ()
   for (const path of modules) expect(repo.git("show", `${commit}:${path}`)).toBe("");
 });
 
+test("a new package's tests are not started, unless the base has its folder", async () => {
+  const scripts = { test: "vitest run", build: "tsc" };
+  const { tests, repo } = change({
+    "b/package.json": JSON.stringify({ scripts, jest: {} }),
+    "b/vitest.config.ts": "b\n",
+    "b/b.test.js": "b\n",
+    "src/package.json": JSON.stringify({ scripts }),
+  });
+  const { commit } = await tests();
+  const read = (folder) => JSON.parse(repo.git("show", `${commit}:${folder}/package.json`));
+  expect([read("b"), read("src")]).toEqual([{ scripts: { test: "true", build: "tsc" } }, { scripts }]);
+});
+
 test("a renamed test goes back, in the same commit each time", async () => {
   const { tests, fromBase, repo, base } = change({
     "test/a.test.js": null,

@@ -1,6 +1,7 @@
 import type { Hunk } from "@shonin/core/api/evidence";
 import { isSetupInput } from "@shonin/core/project/dependencies";
 import type { Settings } from "@shonin/core/project/settings";
+import { withIdleTests } from "@shonin/core/verification/protection/manifest";
 import {
   isTestModule,
   type Reach,
@@ -8,7 +9,7 @@ import {
   reachOfChanged,
   widest,
 } from "@shonin/core/verification/protection/put-back";
-import { type AuditedChange, auditChanges } from "./audit-changes.ts";
+import { type AuditedChange, auditChanges, fileReader, tracked } from "./audit-changes.ts";
 import { hunksOf } from "./audit-hunks.ts";
 import type { TreeEntry } from "./objects.ts";
 import { toText } from "./paths.ts";
@@ -36,7 +37,9 @@ export async function withBaseTests(gitDir: string, request: AuditRequest): Prom
   );
   if (undos.length === 0) return null;
   const origin = { from: request.commit, parent: request.base, message: "Put the base's tests back" };
-  const edit = { remove: undos.flatMap(({ remove }) => remove), write: undos.flatMap(({ write }) => write) };
+  const idled = await Promise.all(changes.map((change) => idleNewPackage(gitDir, request, change)));
+  const write = [...undos.flatMap(({ write }) => write), ...idled.flat()];
+  const edit = { remove: undos.flatMap(({ remove }) => remove), write };
   const undone = undos.map(({ change }) => change);
   const [commit, hunks] = await Promise.all([
     commitEdit(gitDir, origin, edit),
@@ -86,6 +89,20 @@ async function undo(gitDir: string, change: AuditedChange): Promise<Undo | null>
     remove: isPromoted ? [] : remove,
     write: [before],
   };
+}
+
+/** With its tests gone, a new package's runner fails for finding none, and may keep the base's tests from running. */
+async function idleNewPackage(
+  gitDir: string,
+  { base, commit }: AuditRequest,
+  { before, after, is, restored }: AuditedChange,
+): Promise<TreeEntry[]> {
+  if (before || !after || is !== "manifest" || restored === "base") return [];
+  const path = toText(after.path);
+  const folder = /^(.+)\/package\.json$/.exec(path)?.[1];
+  if (!folder || (await tracked(gitDir, base, new Set([folder]))).size > 0) return [];
+  const text = withIdleTests(restored?.text ?? (await fileReader(gitDir, commit)(path)));
+  return text === null ? [] : [await withText(gitDir, after, text)];
 }
 
 async function withText(gitDir: string, { path }: TreeEntry, text: string): Promise<TreeEntry> {

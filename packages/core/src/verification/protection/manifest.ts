@@ -76,6 +76,13 @@ export function restoreManifest(
   return { text: format.print(changed.reduce((table, key) => put(table, key, valueAt(base, key)), commit)) };
 }
 
+/** A package.json whose test scripts do nothing. Null if it has none. */
+export function withIdleTests(text: string | null): string | null {
+  const table = readJsonManifest(text);
+  const keys = keysIn([table], ["scripts"], (name) => /^test(:|$)/.test(name));
+  return keys.length === 0 ? null : json.print(keys.reduce((each, key) => put(each, key, "true"), table));
+}
+
 /** Empty if the text is no JSON object. */
 export function readJsonManifest(text: string | null): Table {
   return toTable(json, text) ?? {};
