@@ -29,6 +29,30 @@ test.each([
   ["moved", { "a.yml": workflow(usual[1]), "b.yml": workflow(usual[2]) }],
 ])("a step that is %s is not", (_, after) => expect(removed(after)).toEqual([]));
 
+const lost = (before, after) =>
+  findRemovedSteps({ "ci.yml": workflow(`run: ${before}`) }, { "ci.yml": workflow(`run: ${after}`) }).length;
+
+test.each([
+  ["uv run pytest", "uv run --no-sync pytest"],
+  ["npx eslint .", "npx eslint --cache ."],
+  ["npx jest", "npx jest --no-cache"],
+  ["pytest", "python setup.py test"],
+  ["pytest", "DIR=/tmp/cache pytest tests/sync"],
+])("%s may become %s, which may not go", (plain, reworded) => {
+  expect([lost(plain, reworded), lost(reworded, "npm ci")]).toEqual([0, 1]);
+});
+
+test.each([
+  "sudo python -m pip -q install ruff",
+  "uv sync --group lint",
+  "composer global require phpcs",
+  "pre-commit install",
+  "npm ls -p | grep eslint | xargs npm rm",
+  "./scripts/setup-lint.sh",
+])("%s may go, and replaces no check", (chore) => {
+  expect([lost(chore, "npm ci"), lost("npm run lint", chore)]).toEqual([0, 1]);
+});
+
 test("a step that is reworded to match another file's is not removed", () => {
   const other = { "b.yml": workflow("run: npm run test") };
   const before = { ...other, "a.yml": workflow("run: npm run-script test") };

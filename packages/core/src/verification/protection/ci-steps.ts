@@ -17,7 +17,9 @@ const purposes: Record<string, RegExp> = {
 };
 /** These name a tool, and check nothing. */
 const housekeeping =
-  /^(#|echo\b|printf\b|true$|exit\b|if\b|\[|test +[-!"$]|(cd|cp|mv|rm|mkdir|export|curl|wget|cat|sed|git|ls|tar|chmod|rustup)\b)|\b(install|add|get|require|sync|rm|uninstall|publish|upload|download|cache|setup)\b|codecov|coveralls/;
+  /^(#|echo\b|printf\b|true$|exit\b|if\b|\[|test +[-!"$]|(cd|cp|mv|rm|mkdir|export|curl|wget|cat|sed|git|ls|tar|chmod|rustup|pip-sync)\b)|codecov|coveralls/;
+const chore =
+  /(^|\/)(install|add|get|require|sync|rm|uninstall|publish|upload|download|cache|setup)([-:]|\.sh$|$)/;
 const swallowed = /\|\|\s*(true|:|exit 0|echo)\b|\|\|\s*:$/;
 
 export function isCiFile(path: string): boolean {
@@ -84,7 +86,17 @@ function commandsIn(script: string): string[] {
         .replace(/\s+/g, " ")
         .replace(/^([\w./-]+)@\S+$/, "$1"),
     )
-    .filter((command) => command !== "" && !housekeeping.test(command));
+    .filter(
+      (command) => command !== "" && !housekeeping.test(command) && !command.split(" | ").some(isChore),
+    );
+}
+
+/** After a tool that checks, such a word is an argument, as in `pytest tests/cache`. `pre-commit install` is not. */
+function isChore(command: string): boolean {
+  const words = command.split(" ").filter((word) => !/^-|=/.test(word));
+  const at = words.findIndex((word) => chore.test(word));
+  if (at === -1) return false;
+  return words[at] === "install" || purposesOf({ command: words.slice(0, at).join(" ") }).length === 0;
 }
 
 function isDisabled(table: Record<string, unknown>): boolean {
@@ -92,7 +104,7 @@ function isDisabled(table: Record<string, unknown>): boolean {
   return isNever || table["continue-on-error"] === true || table.allow_failure === true;
 }
 
-function purposesOf({ command }: Step): string[] {
+function purposesOf({ command }: Pick<Step, "command">): string[] {
   return Object.keys(purposes).filter((name) =>
     purposes[name]?.test(command.toLowerCase().replaceAll("_", " ")),
   );
