@@ -4,8 +4,10 @@ import type { Baseline } from "@shonin/core/api/evidence";
 import type { TestRun } from "@shonin/core/api/test-run";
 import { isAside } from "@shonin/core/project/detect";
 import { limitsFor } from "@shonin/core/project/units";
+import { stripColours } from "@shonin/core/text/clean";
 import { cutMiddle } from "@shonin/core/text/cut";
 import { hasNoNewFailure } from "@shonin/core/verification/known-failures";
+import { hasFailed } from "@shonin/core/verification/reports/tally";
 import { type ChangedSource, readChangedSource } from "../git/added-lines.ts";
 import { gitLine } from "../git/run.ts";
 import { commitEdit } from "../git/tree-edits.ts";
@@ -46,7 +48,7 @@ export async function* tryMutants(
     const start = performance.now();
     const { commit, ...change } = await commitMutant(sandbox, verified.commit, candidate);
     const tested = await testCommit({ ...sandbox, settings, emit: async () => {} }, commit);
-    const outcome = judge(excuseKnownFailures({ settings, baseline }, tested), verified);
+    const outcome = judgeMutant(excuseKnownFailures({ settings, baseline }, tested), verified);
     const mutant = { ...change, outcome, durationMs: Math.round(performance.now() - start) };
     all.push(mutant);
     yield mutant;
@@ -101,12 +103,15 @@ async function commitMutant(
 }
 
 /** A compiler or a linter inside the test command is no test. */
-function judge({ run, last, report }: Tested, verified: TestRun): Mutant["outcome"] {
+export function judgeMutant({ run, last, report }: Tested, verified: TestRun): Mutant["outcome"] {
   if (hasNoNewFailure(run)) return "survived";
   if (last.phase !== "test" || run.outcome === "not_started") return "not_built";
   if (run.outcome !== "failed" || (report?.counts.failed ?? 0) > (verified.counts?.failed ?? 0))
     return "noticed";
-  const neverRan =
-    verified.counts !== null && report === null && !/^\s+at |^Traceback|panic/m.test(last.output);
-  return neverRan || compilerError.test(last.output) ? "not_built" : "noticed";
+  const output = stripColours(last.output);
+  if (compilerError.test(output)) return "not_built";
+  if (verified.counts === null || (report && hasFailed(report))) return "noticed";
+  // Tests that pass may log a stack trace too.
+  const isCutShort = report === null || report.counts.passed < verified.counts.passed;
+  return isCutShort && /^\s+at |^Traceback|panic/m.test(output) ? "noticed" : "not_built";
 }
