@@ -14,7 +14,7 @@ import {
   type Observed,
   type PutBackRun,
 } from "@shonin/core/verification/findings";
-import { hasNoNewFailure } from "@shonin/core/verification/known-failures";
+import { hasNoNewFailure, withoutEach } from "@shonin/core/verification/known-failures";
 import type { TestReport } from "@shonin/core/verification/reports/report";
 import { settingsFile } from "../commit-settings.ts";
 import { withBaseTests } from "../git/audit-trees.ts";
@@ -90,7 +90,7 @@ export async function audit(
       ...ofChecks,
       ofHoldout,
     ].filter((finding) => finding !== null),
-    proof: proofSoFar(standards, own.run, putBack),
+    proof: proofSoFar(standards, own, putBack),
   };
 }
 
@@ -158,8 +158,12 @@ function judgeHoldout(holdout: ({ run: TestRun } & Unable) | null): Audit["holdo
 }
 
 /** With no test changed, the commit's tests on the base's source are the baseline. */
-function proofSoFar({ baseline }: Standards, own: TestRun, putBack: PutBackRun | null): Proof {
-  return baseline && !putBack
-    ? concludeProof(baseline.status, baseline.run, own)
-    : { status: "pending", failed: null };
+function proofSoFar(
+  { baseline, baselineReport }: Standards,
+  own: Observed,
+  putBack: PutBackRun | null,
+): Proof {
+  if (!baseline || putBack) return { status: "pending", failed: null };
+  const lacked = baselineReport?.ran ? withoutEach(own.report?.ran ?? [], baselineReport.ran) : [];
+  return concludeProof(baseline.status, baseline.run, own.run, lacked);
 }

@@ -18,18 +18,25 @@ const testingKeys = [
 
 /**
  * From a run of the commit's tests on the base's source. A build that fails there counts: types are tests too.
- * What fails in the `verified` run as well proves nothing.
+ * What fails in the `verified` run as well proves nothing. Nor does a pass that lacks some of the commit's
+ * tests, as it does where they live in the source. `lacked` names those, where the reports do.
  */
-export function concludeProof(status: Baseline["status"], run: TestRun | null, verified: TestRun): Proof {
-  if (status === "passing") return { status: "passes_without", failed: 0 };
-  if (status !== "failing") return { status: "unknown", failed: null };
+export function concludeProof(
+  status: Baseline["status"],
+  run: TestRun | null,
+  verified: TestRun,
+  lacked: string[] = [],
+): Proof {
+  const unknown: Proof = { status: "unknown", failed: null };
+  const ranFewer = run?.counts && verified.counts && run.counts.passed < verified.counts.passed;
+  const passes: Proof = ranFewer || lacked.length > 0 ? unknown : { status: "passes_without", failed: 0 };
+  if (status === "passing") return passes;
+  if (status !== "failing") return unknown;
   const failed = Math.max(0, (run?.counts?.failed ?? 0) - (verified.counts?.failed ?? 0));
   const names = run?.failedTests ?? [];
   const failsAlike =
     failed === 0 && names.length > 0 && names.every((name) => verified.knownFailures?.includes(name));
-  return failsAlike
-    ? { status: "passes_without", failed }
-    : { status: "fails_without", failed: failed || null };
+  return failsAlike ? passes : { status: "fails_without", failed: failed || null };
 }
 
 export function concludeRecheck(verified: TestRun, again: TestRun): Pick<Recheck, "status" | "message"> {
