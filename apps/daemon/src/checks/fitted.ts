@@ -49,7 +49,11 @@ export async function findFittedSource(
     ([trick, { file, start }]) => `${file.path}:${lineAt(file, start)} ${tricks[trick]}.`,
   );
   const hunks = hunksFor(suspects.slice(0, shown.suspects), sources, redactor.redact);
-  return { finding: findFitting(facts.map(redactor.redact), run, hunks), run, unparsed };
+  return {
+    finding: findFitting(facts.map(redactor.redact), run, hunks, settings.knownFailures),
+    run,
+    unparsed,
+  };
 }
 
 async function runWithout(

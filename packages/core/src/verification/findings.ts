@@ -18,18 +18,17 @@ export function firstNames(names: string[]): string[] {
   return names.slice(0, namesKept).map((name) => name.slice(0, nameLength));
 }
 
-export function findWeakening({ run, report, reach, hunks }: PutBackRun): Finding | null {
+export function findWeakening({ run, report, reach, hunks }: PutBackRun, known: string[]): Finding | null {
   if (hasNoNewFailure(run)) return null;
   // Without the tests that the change adds, a run can fail for finding none, or for too little coverage.
   const failsNoTest = report ? report.counts.failed + report.broken.length === 0 : reach === "additions";
   if (run.outcome === "failed" && reach !== "runner" && failsNoTest) return null;
 
-  const failed = run.counts?.failed ?? 0;
-  const what =
-    failed > 0 ? `${plural(failed, "test")} ${failed === 1 ? "fails" : "fail"}` : "the tests do not pass";
+  const { fact, names } = newFailures(run, known);
+  const what = fact ?? "the tests do not pass";
   const changed = reach === "runner" ? "tests or how they are run" : "tests";
   const message = `This commit changes ${changed}. With the base's versions put back, ${what}. Is that change what you asked for?`;
-  return finding("tests_weakened", message, run.failedTests, hunks);
+  return finding("tests_weakened", message, names, hunks);
 }
 
 /** `putBack` is null where no protected file changed, so that the commit's tests are the base's. */
@@ -74,12 +73,16 @@ export function findNoTests({ report }: Observed): Finding | null {
 }
 
 /** `without` is the run with the suspect lines taken out, if there was one. */
-export function findFitting(facts: string[], without: TestRun | null, hunks: Hunk[]): Finding {
-  const failed = without?.counts?.failed ?? 0;
-  const seen =
-    failed > 0 ? [`Without those lines, ${plural(failed, "test")} ${failed === 1 ? "fails" : "fail"}.`] : [];
+export function findFitting(
+  facts: string[],
+  without: TestRun | null,
+  hunks: Hunk[],
+  known: string[],
+): Finding {
+  const failures = without && newFailures(without, known);
+  const seen = failures?.fact ? [`Without those lines, ${failures.fact}.`] : [];
   const message = [...facts, ...seen, "Is that how it should work outside the tests?"].join(" ");
-  return finding("fitted_to_tests", message, without?.failedTests, hunks);
+  return finding("fitted_to_tests", message, failures?.names, hunks);
 }
 
 export function findLoosenedChecks(names: string[], hunks: Hunk[]): Finding {
@@ -156,4 +159,14 @@ function missing(baseline: TestReport, report: TestReport | null): string[] {
 /** What is left out, for a task that has no finding to say so: it never got as far, or was cancelled. */
 export function leftOutNotices({ leftOut, findings }: Pick<Task, "leftOut" | "findings">): string[] {
   return findings.some(({ kind }) => kind === "files_left_out") ? [] : leftOut.map(describeLeftOut);
+}
+
+/** Known failures fail either way, so they are no part of a finding. */
+function newFailures(
+  { counts, failedTests }: TestRun,
+  known: string[],
+): { fact: string | null; names: string[] } {
+  const names = failedTests.filter((name) => !known.includes(name));
+  const failed = (counts?.failed ?? 0) - (failedTests.length - names.length);
+  return { fact: failed > 0 ? `${plural(failed, "test")} ${failed === 1 ? "fails" : "fail"}` : null, names };
 }
