@@ -61,7 +61,7 @@ export async function audit(
     putBack &&
     (putBack.unable
       ? couldNotRun("the base's tests on this commit", putBack.unable)
-      : findWeakening(putBack, sandbox.settings.knownFailures));
+      : findWeakening(putBack, baseline, sandbox.settings.knownFailures));
   const ofHoldout =
     holdout &&
     (holdout.unable ? couldNotRun("the held-out check", holdout.unable) : findHoldoutFailure(holdout.run));

@@ -18,11 +18,18 @@ export function firstNames(names: string[]): string[] {
   return names.slice(0, namesKept).map((name) => name.slice(0, nameLength));
 }
 
-export function findWeakening({ run, report, reach, hunks }: PutBackRun, known: string[]): Finding | null {
+export function findWeakening(
+  { run, report, reach, hunks }: PutBackRun,
+  baseline: TestReport | null,
+  known: string[],
+): Finding | null {
   if (hasNoNewFailure(run)) return null;
   // Without the tests that the change adds, a run can fail for finding none, or for too little coverage.
   const failsNoTest = report ? report.counts.failed + report.broken.length === 0 : reach === "additions";
-  if (run.outcome === "failed" && reach !== "runner" && failsNoTest) return null;
+  // But if that ended it early, the tests that were changed may never have run.
+  const ranFewer = report && baseline && countRun(report.counts) < countRun(baseline.counts);
+  const isHarmless = reach === "additions" || (reach === "tests" && !ranFewer);
+  if (run.outcome === "failed" && isHarmless && failsNoTest) return null;
 
   const { fact, names } = newFailures(run, known);
   const what = fact ?? "the tests do not pass";
