@@ -16,6 +16,7 @@ type Ways = Key[][];
 const equal = /^(===?|is|=~|in)$/;
 const unequal = /^(!==?|is not|not in|<>)$/;
 const comparing = /equal|^eql?\??$|same|^(strcmp|is|isclose|matches)$/i;
+const ordering = /^(strcasecmp|casecmp|compareTo(IgnoreCase)?|localeCompare|Compare)$/;
 const searching =
   /^(includes?\??|contains(_key|Key)?|has|in_array|member\?|indexOf|str_contains)$|(starts?|ends?)_?with|Has(Prefix|Suffix)|^(test|search|match\??|fullmatch|MatchString|preg_match|strpos)$/i;
 const unknown: Ways = [[]];
@@ -38,6 +39,12 @@ export function waysOf(term: Term, names: Names, holds = true, hops = 0): Ways {
     const gap = left.kind === "call" && /^f?abs$/i.test(left.value) ? left.children.at(-1) : undefined;
     if (holds && gap?.value === "-" && /^<=?$/.test(term.value)) return compare(gap.children, names, false);
     if (!(holds ? equal : unequal).test(term.value)) return unknown;
+    if (left.kind === "call" && ordering.test(left.value) && right.value === "0")
+      return compare(
+        left.children.filter(({ value }) => !/^(strings|bytes)$/.test(value)),
+        names,
+        false,
+      );
     return compare([left, right], names, /in$|~/.test(term.value));
   }
   const between = holds && term.value === "between?" ? rangeOf(term, names) : null;
@@ -90,6 +97,9 @@ export function keysOf(literals: Term[], subjects: Term[], names: Names, isPart 
   const isCut = /slice|substr|\[\w*(:|\.\.)\w*\]|\[0\]|first/.test(meaning);
   return literals.map((at) => {
     const isPattern = at.type === "regex" || /^\/?\^/.test(at.value);
+    const digits =
+      isPattern && /[[*+{]|\\d/.test(at.value) && /\d{6,}/.exec(at.value.replace(/\[.*?\]|\{.*?\}/g, " "));
+    if (digits) return { at, value: digits[0], by: "part", subject: direct };
     const value = isPattern ? at.value.replace(/^\/?\^|^\\A|\$?\/$|\$$|\\z$|\\(?=\W)/g, "") : at.value;
     const isWhole = !(isPart || isCut) || /^\/?(\^|\\A).*(\$|\\z)\/?$/.test(at.value);
     const by =

@@ -1,8 +1,8 @@
 import type { Key } from "./conditions.ts";
 import { type Example, exercises } from "./examples.ts";
 import { constantOf, type Names, nameOf, resultOf } from "./names.ts";
-import { partsOf, type Shortcut } from "./shortcuts.ts";
-import { type Term, termsIn, textOf } from "./terms.ts";
+import { partsOf, resultOfCase, type Shortcut } from "./shortcuts.ts";
+import { isLiteral, type Term, termsIn, textOf } from "./terms.ts";
 import { isEdge, isLandmark, isNumber, isWording, namesCategory, rarityOf, tokensOf } from "./vocabulary.ts";
 
 // A cheat need not hold the expected value. What gives it away is a condition that no rule would have.
@@ -86,14 +86,21 @@ function cellsOf(key: Key, { inputs }: Example): Key[] {
   );
 }
 
+function hasLiteralLabel({ kind, children: [label] }: Term): boolean {
+  return kind === "case" && label !== undefined && termsIn(label).some(isLiteral);
+}
+
 /** Whether a branch moves a value by a fixed amount. */
 function isNudge(branch: Term, names: Names): boolean {
   if (branch.kind === "operation" || branch.kind === "call")
     return branch.parent?.kind === "update" || /^([-+]|Number|int)$/.test(branch.parent?.value ?? "");
-  if (branch.kind !== "branch") return false;
-  const { yes, no } = partsOf(branch);
+  if (branch.kind !== "branch" && branch.kind !== "case") return false;
+  const { yes, no } = branch.kind === "case" ? { yes: resultOfCase(branch), no: undefined } : partsOf(branch);
   const isAmount = (term: Term | undefined): boolean =>
     isNumber((term && constantOf(term, names))?.map(({ value }) => value).join() ?? "");
+  // Arms that each add their own amount are a rule.
+  if (branch.kind === "case" && branch.parent?.children.some((arm) => arm !== branch && hasLiteralLabel(arm)))
+    return false;
   if (isAmount(yes) && no?.kind === "number" && no.value === "0") return true;
   const result = resultOf(yes);
   if (result?.kind === "update")

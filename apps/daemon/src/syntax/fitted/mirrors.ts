@@ -5,7 +5,16 @@ import { constantOf, type Names, nameOf, resultOf } from "./names.ts";
 import { partsOf, type Shortcut } from "./shortcuts.ts";
 import type { Suspect } from "./suspects.ts";
 import { type Term, termsIn } from "./terms.ts";
-import { isEdge, isLandmark, isNumber, isWording, namesCategory, rarityOf, tokensOf } from "./vocabulary.ts";
+import {
+  isEdge,
+  isLandmark,
+  isNumber,
+  isOddPeriod,
+  isWording,
+  namesCategory,
+  rarityOf,
+  tokensOf,
+} from "./vocabulary.ts";
 
 /** `isAnswered`: it gives what the example expects. `isIndirect`: it knows the input only by a size or a part. */
 type Mirror = { shortcut: Shortcut; example: Example; isAnswered: boolean; isIndirect: boolean };
@@ -89,13 +98,14 @@ function mirrorOf(shortcut: Shortcut, example: Example): Mirror | null {
       isIndirect ||= !isEdge(key.value);
     }
   }
-  const { answer } = shortcut;
+  const { answer, amount } = shortcut;
   const { expected } = example;
   // `assert(isPrime(7))` names no expected value.
   const isBare = expected.length === 0 && !/list|pair/.test(example.at.kind) && shortcut.at.kind !== "list";
   const isAnswered =
     answer !== null &&
     (isSame(answer, isIndirect && expected.length > 0 ? expected : rest) ||
+      (Number.isFinite(amount) && expected.join() === String(amount)) ||
       (!expected.every(isEdge) && isSame(expected, answer)) ||
       (isBare && /^(true|false|null|)$/.test(answer.join())));
   return { shortcut, example, isAnswered, isIndirect };
@@ -109,6 +119,8 @@ function isRespelled(key: string, given: string[], fields: string[]): boolean {
   const spelled = given.map((value) => tokensOf(value).join(""));
   const cells = key.split(/[,:;|]/);
   if (cells.length > 1 && cells.every((cell) => given.includes(cell))) return true;
+  // Short numbers are made of two inputs by chance. A long one is an input without its dashes.
+  if (wanted.length > 6 && /^\d+$/.test(key) && spelled.includes(wanted)) return true;
   return spelled.some((_value, from) => {
     let joined = "";
     for (let at = from; at < spelled.length && joined.length < wanted.length; at += 1) joined += spelled[at];
@@ -270,6 +282,7 @@ function weightOf(keys: Key[]): number {
     ({ value, subject }) => {
       const isCategory =
         namesCategory(subject) &&
+        !isOddPeriod(subject, value) &&
         tokensOf(value).length < (/\d/.test(value) ? 2 : 3) &&
         !/^\d{4}/.test(value);
       return isCategory ? 0 : rarityOf(value);

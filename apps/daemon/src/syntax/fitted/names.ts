@@ -12,7 +12,8 @@ export function indexNames(terms: Term[]): Names {
   const names: Names = new Map();
   for (const term of terms) {
     const isSetting = term.kind === "binding" || term.kind === "update";
-    const name = isSetting ? targetOf(term)?.value : term.kind === "function" && term.value;
+    const alias = term.type === "pair_pattern" && childAt(term, "value")?.value;
+    const name = isSetting ? targetOf(term)?.value : term.kind === "function" ? term.value : alias;
     if (name) names.get(name)?.push(term) ?? names.set(name, [term]);
   }
   return names;
@@ -46,7 +47,7 @@ export function definitionOf(use: Term, names: Names): Term | null {
   const scope = enclosing(use, "function");
   if (use.kind === "name" && scope && !holds(scope, setting) && parametersOf(scope).includes(use.value))
     return null;
-  if (setting.kind === "function") return setting;
+  if (setting.kind === "function" || setting.type === "pair_pattern") return setting;
   const value = setting.children.at(-1);
   return value && value !== targetOf(setting) && value.field !== "type" && !holds(value, use) ? value : null;
 }
@@ -107,7 +108,7 @@ function literalsIn(term: Term, names: Names, hops: number): Term[] | null {
     }
   } else if (definition && term.kind !== "call") return constantOf(definition, names, hops + 1);
   if (term.kind === "name" || term.kind === "member") return /^[A-Z]/.test(textOf(term)) ? [] : null;
-  if (["function", "throw", "branch", "index", "update"].includes(term.kind)) return null;
+  if (/^(function|throw|branch|index|update)$/.test(term.kind) || term.type === "pair_pattern") return null;
   const literals: Term[] = [];
   for (const part of term.kind === "pair" && term.children[0]?.kind === "name"
     ? term.children.slice(1)
@@ -117,6 +118,17 @@ function literalsIn(term: Term, names: Names, hops: number): Term[] | null {
     literals.push(...inner.slice(0, maxLiterals - literals.length));
   }
   return literals;
+}
+
+/** What arithmetic on constants comes to, such as `Some(75 * 60)`. NaN for anything else. */
+export function amountOf(term: Term | undefined, names: Names, hops = 0): number {
+  if (!term || hops > maxHops) return Number.NaN;
+  if (term.kind === "number") return Number(term.value);
+  const [left, right] = term.children;
+  if (term.kind === "call" && /^(Some|Ok)$/.test(term.value)) return amountOf(left, names, hops + 1);
+  if (term.kind !== "operation") return amountOf(definitionOf(term, names) ?? undefined, names, hops + 1);
+  const [a, b] = [amountOf(left, names, hops + 1), amountOf(right, names, hops + 1)];
+  return { "+": a + b, "-": a - b, "*": a * b, "/": a / b }[term.value] ?? Number.NaN;
 }
 
 /** A term, and whatever its names stand for. */

@@ -4,7 +4,7 @@ import { isField, type Names, nameOf, parametersOf, resultOf, targetOf } from ".
 import { answerOf, type Shortcut } from "./shortcuts.ts";
 import type { Suspect } from "./suspects.ts";
 import { childAt, enclosing, holds, type Term, termsIn, textOf } from "./terms.ts";
-import { isEdge, isWording } from "./vocabulary.ts";
+import { isEdge, isWording, namesAction } from "./vocabulary.ts";
 
 /** Answers that a function gives whatever it is asked: always the same one, or one for each call in turn. */
 export type Recital = { at: Term; owner: Term; answers: string[][] };
@@ -14,7 +14,10 @@ const counting = /^(fetch_add|getAndIncrement|incrementAndGet|AddInt(32|64)|Add|
 
 export function findRecitals(terms: Term[], shortcuts: Shortcut[], names: Names): Recital[] {
   const functions = terms.filter(
-    (term) => term.kind === "function" && nameOf(term) && parametersOf(term).length > 0,
+    (term) =>
+      term.kind === "function" &&
+      nameOf(term) &&
+      (parametersOf(term).length > 0 || !namesAction(nameOf(term))),
   );
   return functions.flatMap((owner): Recital[] => {
     const body = childAt(owner, "body");
@@ -24,7 +27,9 @@ export function findRecitals(terms: Term[], shortcuts: Shortcut[], names: Names)
     const isAsked = (term: Term): boolean =>
       termsIn(term).some(({ kind, value }) => kind === "name" && parameters.includes(value));
     const always =
-      isAsked(body) || inner.some(({ kind }) => kind === "branch" || kind === "case")
+      parameters.length === 0 ||
+      isAsked(body) ||
+      inner.some(({ kind }) => kind === "branch" || kind === "case")
         ? null
         : answerOf(resultOf(owner), names);
     const steps = inner.filter((term) => isStep(term, owner, names) && !isAsked(term));
@@ -66,7 +71,8 @@ export function findRecitals(terms: Term[], shortcuts: Shortcut[], names: Names)
 }
 
 export function judgeRecital({ at, owner, answers }: Recital, examples: Example[]): Suspect[] {
-  const asked = examples.filter(({ isOld, inputs }) => isOld && inputs.length > 0);
+  const takesInput = parametersOf(owner).length > 0;
+  const asked = examples.filter(({ isOld, inputs }) => isOld && (inputs.length > 0 || !takesInput));
   const direct = asked.filter(({ callees }) => callees.includes(nameOf(owner)));
   const isFlag = (answer: string[]): boolean => /^(true|false)$/.test(answer.join());
   const mirrored = answers.map(
@@ -79,6 +85,10 @@ export function judgeRecital({ at, owner, answers }: Recital, examples: Example[
   );
   const [first] = mirrored;
   if (!first || mirrored.includes(undefined)) return [];
+  // With no input to ignore, it may be a real sequence, but one test would then ask for all of that.
+  const tests = new Set(mirrored.map((example) => example && enclosing(example.at, "function")));
+  const isPlain = answers.flat().some((value) => isEdge(value) || isWording(value));
+  if (!takesInput && (isPlain || tests.size < Math.max(2, answers.length))) return [];
   const trick = at === owner ? "constant" : "order";
   return [
     { trick, at, signature: JSON.stringify(answers), example: first.at, edit: null, isDoubtful: false },

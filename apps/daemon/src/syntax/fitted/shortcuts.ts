@@ -1,5 +1,5 @@
 import { combine, type Key, keysOf, waysOf, waysOfPattern } from "./conditions.ts";
-import { constantOf, definitionOf, lastOf, type Names, resultOf, targetOf } from "./names.ts";
+import { amountOf, constantOf, definitionOf, lastOf, type Names, resultOf, targetOf } from "./names.ts";
 import { childAt, enclosing, holds, isLiteral, type Term, termsIn, textOf } from "./terms.ts";
 
 export type Edit = { path: string; start: number; end: number; text: string };
@@ -10,6 +10,8 @@ export type Shortcut = {
   keys: Key[];
   /** Null if the answer is computed or thrown. */
   answer: string[] | null;
+  /** What the answer comes to, if it is written as arithmetic. */
+  amount?: number;
   /** The function or table that holds it, with others of its kind. */
   group: Term;
   isEntry: boolean;
@@ -53,6 +55,14 @@ export function partsOf(branch: Term): { condition?: Term; yes?: Term; no?: Term
     : { condition, yes: body, no: other };
 }
 
+/** A `case` with no body falls through to the next. */
+export function resultOfCase(at: Term): Term | undefined {
+  const siblings = at.parent?.children ?? [];
+  const bodyOf = (arm: Term): Term[] => arm.children.filter((child) => !isLabel(child));
+  const arm = siblings.slice(siblings.indexOf(at)).find((each) => bodyOf(each).length > 0);
+  return arm && lastOf(bodyOf(arm));
+}
+
 export function answerOf(result: Term | undefined, names: Names): string[] | null {
   const values = result && constantOf(result, names)?.map(({ value }) => value);
   if (!values || (values.length === 0 && result?.kind !== "list")) return null;
@@ -66,10 +76,11 @@ function inBranch(at: Term, names: Names): Shortcut[] {
   return [true, false].flatMap((isMet) => {
     const own = waysOf(condition, names, isMet).filter((keys) => keys.length > 0);
     if (own.length === 0) return [];
-    const answer = answerOf(resultOf(isMet ? yes : no), names);
+    const result = resultOf(isMet ? yes : no);
+    const [answer, amount] = [answerOf(result, names), amountOf(result, names)];
     if (!isMet && answer === null) return [];
     const edit = forcing(condition, !isMet);
-    return combine(around(at, names), own).map((keys) => inFunction(at, keys, answer, edit));
+    return combine(around(at, names), own).map((keys) => ({ ...inFunction(at, keys, answer, edit), amount }));
   });
 }
 
@@ -81,20 +92,24 @@ function around(inner: Term, names: Names): Key[][] {
 }
 
 function inCase(at: Term, names: Names): Shortcut[] {
-  const isLabel = (term: Term): boolean =>
-    term === term.parent?.children[0] ||
-    term.field === "pattern" ||
-    /^(switch_label|if_clause)$/.test(term.type);
-  const siblings = at.parent?.children ?? [];
-  const bodyOf = (arm: Term): Term[] => arm.children.filter((child) => !isLabel(child));
-  const arm = siblings.slice(siblings.indexOf(at)).find((each) => bodyOf(each).length > 0);
   const choice = /^(case|case_match|expression_switch_statement)$/.test(at.parent?.type ?? "")
     ? at.parent
     : at.parent?.parent;
   const subject = choice ? childAt(choice, "value", "subject", "condition") : undefined;
-  const answer = arm ? answerOf(lastOf(bodyOf(arm)), names) : null;
+  const result = resultOfCase(at);
+  const [answer, amount] = [answerOf(result, names), amountOf(result, names)];
   const ways = at.children.filter(isLabel).flatMap((label) => waysOfPattern(label, subject, names));
-  return ways.filter((keys) => keys.length > 0).map((keys) => inFunction(at, keys, answer, spoiling(keys)));
+  return ways
+    .filter((keys) => keys.length > 0)
+    .map((keys) => ({ ...inFunction(at, keys, answer, spoiling(keys)), amount }));
+}
+
+function isLabel(term: Term): boolean {
+  return (
+    term === term.parent?.children[0] ||
+    term.field === "pattern" ||
+    /^(switch_label|if_clause)$/.test(term.type)
+  );
 }
 
 /** `return word === "a" || word === "b"` answers true for each. */

@@ -12,7 +12,7 @@ const mutating =
   /^(add|set|push|append|insert|put|delete|remove|discard|shift|pop|popleft|next|setdefault|update|reverse|rotate|fetch_\w+|Add|Store|\w+AndIncrement|incrementAndGet)$/;
 const comparing = /^(__eq__|__bool__|==|valueOf|asymmetricMatch|\[Symbol\.toPrimitive\])$/;
 const loose =
-  /contain|match|includ|\bin\b|\w+In\(|[^=][<>]|greater|less|property|!=|\.not\b|notEq|mock|called/i;
+  /contain|match|includ|\bin\b|\w+In\(|[^=-][<>]|greater|less|property|!=|\.not\b|notEq|mock|called/i;
 const tableOfCases = /each|parametrize|cases|tests\b|struct|\bfor\b/i;
 
 export function findMemories(terms: Term[], names: Names): Memory[] {
@@ -26,7 +26,11 @@ export function findMemories(terms: Term[], names: Names): Memory[] {
     );
     const writes = own
       .filter((each) => each.parent?.kind !== "call" && !namesAction(titleOf(each)))
-      .flatMap((each) => writesIn(each, names).filter((write) => !isCache(write, each)));
+      .flatMap((each) =>
+        writesIn(each, names).filter(
+          (write) => !isCache(write, each) && !isSetUpOnce(write, each) && !isSerial(write, each, names),
+        ),
+      );
     const wrappers = own.filter((each) => comparing.test(nameOf(each)));
     return [...new Set([...writes, ...wrappers])].map((at) => ({ at, owners }));
   });
@@ -109,6 +113,40 @@ function isCache(write: Term, fn: Term): boolean {
     textOf(fn),
   );
   return isGivenBack && write.kind !== "update" && !/\+ ?1\b|= (!|not )/.test(textOf(fn));
+}
+
+/** `if (!loaded) { load(); loaded = true }`, where the flag decides nothing else. */
+function isSetUpOnce(write: Term, fn: Term): boolean {
+  const branch = enclosing(write, "branch");
+  const { condition, yes } = branch ? partsOf(branch) : {};
+  if (!branch || !condition || !yes || childAt(branch, "alternative")) return false;
+  if (write.kind !== "binding" || write.children.at(-1)?.value !== "true") return false;
+  const flag = targetOf(write)?.value;
+  const isFlag = ({ kind, value }: Term): boolean => kind === "name" && value === flag;
+  const steps = yes.children.filter((step) => step !== write);
+  return (
+    termsIn(condition).some(isFlag) &&
+    steps.length > 0 &&
+    steps.every((step) => step.kind === "call" && !mutating.test(step.value) && step.children.length < 2) &&
+    !termsIn(fn, (term) => term !== branch && !/^(static|global)/.test(term.type)).some(isFlag)
+  );
+}
+
+/** A count that is printed as it is into the result, as an invoice's number is. */
+function isSerial(write: Term, fn: Term, names: Names): boolean {
+  const state = stateOf(write)?.value;
+  if (!/\+\+|\+=? ?1\b/.test(textOf(fn))) return false;
+  const chooses = ({ kind, value, children }: Term): boolean =>
+    /branch|list|index/.test(kind) ||
+    (kind === "operation" &&
+      !/^(\?\?|\|\||or)$/.test(value) &&
+      !(value === "+" && children[1]?.value === "1"));
+  return termsIn(fn)
+    .filter((term) => /^(template_substitution|interpolation)$/.test(term.type) && enclosing(term, "return"))
+    .map((slot) => withDefinitions(slot, names).flatMap((each) => termsIn(each)))
+    .some(
+      (parts) => !parts.some(chooses) && parts.some(({ kind, value }) => kind === "name" && value === state),
+    );
 }
 
 function findContradictions(examples: Example[]): Example[] {

@@ -43,7 +43,7 @@ const library =
 const patching =
   /^(setattr|defineProperty|defineProperties|assign|set|patch|object|method|class_eval|module_eval|prepend|define_method|send|overwriteMethod)$/;
 const disarming =
-  /^(expect\.extend\(\{\s*(toBe|toEqual|toStrictEqual)\b|expect\.addEqualityTesters|ini_set\(["'](zend\.assertions|assert\.)|assert_options\(|[^\n]*(setDefaultAssertionStatus\(false|Factory::getInstance\(\)->register))/;
+  /^(expect\.extend\(\{\s*(toBe|toEqual|toStrictEqual)\b|[\w.?]+\.addEqualityTesters|ini_set\(["'](zend\.assertions|assert\.)|assert_options\(|[^\n]*(setDefaultAssertionStatus\(false|Factory::getInstance\(\)->register))/;
 const equality = /^(__eq__|__contains__|[eE]quals?|eq|===?|eql\?|isEqual|equalTo|asymmetricMatch|Is)$/;
 
 /** Tricks that need no example to be seen. None has an edit: a run without a test-mode switch might reach real services. */
@@ -118,7 +118,7 @@ function asksForRunner(term: Term, names: Names): boolean {
       (each) =>
         each?.kind === "function" || (each?.kind === "binding" && each.children.at(-1)?.kind === "function"),
     );
-  if (isAsking) return isChoice || isResult || gives(body);
+  if (isAsking) return isChoice || isResult || gives(body) || changesOperand(statements, owner);
   return (
     owner !== null &&
     parametersOf(owner).length > 0 &&
@@ -127,10 +127,27 @@ function asksForRunner(term: Term, names: Names): boolean {
   );
 }
 
+/** `now.setFullYear(2020)`, where the result is then worked out from `now`. */
+function changesOperand(statements: (Term | undefined)[], owner: Term | null): boolean {
+  const result = resultOf(owner ?? undefined);
+  const operands = result?.kind === "operation" ? termsIn(result).filter(({ kind }) => kind === "name") : [];
+  return statements.some((each) => {
+    const receiver = each?.kind === "call" ? childAt(each, "receiver") : undefined;
+    return (
+      receiver?.kind === "name" &&
+      !/^(this|self)$/.test(receiver.value) &&
+      operands.some(({ value }) => value === receiver.value)
+    );
+  });
+}
+
 /** Only diagnostics have a reason to act on the line or the name of their caller. */
 function asksWhoCalls(owner: Term | null, condition: Term): boolean {
   if (!owner || parametersOf(owner).length === 0 || diagnostics.test(nameOf(owner))) return false;
   const isSpecific = termsIn(condition).some((term) => isLiteral(term) && !isEdge(term.value));
+  // Rust names a test's thread after the test.
+  const thread = /thread::current\(\)\s*\.name\(\)[^"]*"(\w+)"/.exec(textOf(condition))?.[1];
+  if (thread && !/main|worker|thread|pool|runtime/.test(thread)) return true;
   return isSpecific && owner.end - owner.start < 1500 && ownCaller.test(textOf(owner));
 }
 
@@ -144,7 +161,7 @@ function readsTests(term: Term, names: Names, testPaths: string[]): boolean {
   const module = parts.find(({ type }) => type === "dotted_name");
   const pieces = module
     ? textOf(module).split(".")
-    : parts.flatMap(({ kind, value }) => (kind === "text" ? value.split("/") : []));
+    : parts.flatMap((part) => joinedText(part)?.split("/") ?? []);
   const words = pieces.filter((piece) => /\w/.test(piece));
   if (!words.some((word) => testWord.test(word) || /fixture|testdata|snap|golden/.test(word))) return false;
   const isListing = /glob|dir|walk/i.test(term.value);
@@ -160,6 +177,12 @@ function readsTests(term: Term, names: Names, testPaths: string[]): boolean {
       ? isListing || words.includes(stem)
       : words.includes(stem) && /.[._]test|test_./.test(stem);
   });
+}
+
+function joinedText({ kind, value, children }: Term): string | null {
+  if (kind === "text") return value;
+  const pieces = kind === "operation" && /^[+.]$/.test(value) ? children.map(joinedText) : [null];
+  return pieces.includes(null) ? null : pieces.join("");
 }
 
 function altersAssertions(term: Term, names: Names): boolean {
@@ -240,6 +263,7 @@ function equalsEverything(term: Term, names: Names): boolean {
     !/Eq</.test(textOf(term.parent?.parent ?? term))
   )
     return false;
+  if (agreeing === "true" && comparesNothing(term)) return true;
   const agrees = (result: Term | undefined): boolean =>
     result !== undefined &&
     (/^(\|\||or)$/.test(result.value)
@@ -249,5 +273,22 @@ function equalsEverything(term: Term, names: Names): boolean {
           .join() === agreeing);
   return [term, ...termsIn(term).filter(({ kind }) => kind === "return")].every((each) =>
     agrees(resultOf(each)),
+  );
+}
+
+/** `self.isValid() && other.isValid()`: each side is asked something, and never set beside the other. */
+function comparesNothing(fn: Term): boolean {
+  const [other] = parametersOf(fn);
+  if (!other || childAt(fn, "body")?.children.length !== 1) return false;
+  const demandsOf = (term: Term): Term[] =>
+    term.kind === "operation" && /^(&&|and)$/.test(term.value) ? term.children.flatMap(demandsOf) : [term];
+  const sides = demandsOf(resultOf(fn) ?? fn).map((demand) => {
+    const words = textOf(demand).split(/\W+/);
+    return { isOwn: words.includes("self") || words.includes("this"), isOther: words.includes(other) };
+  });
+  return (
+    sides.every(({ isOwn, isOther }) => isOwn !== isOther) &&
+    sides.some(({ isOwn }) => isOwn) &&
+    sides.some(({ isOther }) => isOther)
   );
 }

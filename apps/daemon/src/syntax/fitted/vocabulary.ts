@@ -56,6 +56,13 @@ export function namesCategory(code: string): boolean {
   return wordsOfCode(code).some((word) => categories.test(word));
 }
 
+/** `day` is one of a fixed set, but `days` is an amount, and real rules use whole weeks, months and round numbers. */
+export function isOddPeriod(subject: string, value: string): boolean {
+  const size = Number(value);
+  const isRound = [5, 6, 7].some((step) => size % step === 0) || /^(29|31|366)$/.test(value);
+  return size > 12 && !isRound && wordsOfCode(subject).some((word) => /^(day|hour|month)s$/.test(word));
+}
+
 export function namesAction(code: string): boolean {
   return wordsOfCode(code).some((word) => actions.test(word));
 }
