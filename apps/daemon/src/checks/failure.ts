@@ -24,7 +24,10 @@ export async function explainTestFailure(
   const fresh = needsBase ? (await tryBase(sandbox, tested)).last : null;
   const onBase = fresh ?? known;
   const summary = [run.summary, onBase && compareWithBase(last, onBase)].filter(Boolean).join(" ");
-  const failedTests = run.failedTests.filter((name) => !areAllKnown([name], { ...sandbox, baseline }));
+  const repeats = tested.report?.repeats ?? [];
+  const failedTests = run.failedTests.filter(
+    (name) => !areAllKnown([name, ...repeats.filter((each) => each === name)], { ...sandbox, baseline }),
+  );
   return {
     run: { ...run, summary },
     report: describeRun({ ...last, summary, failedTests }, reportBytes),

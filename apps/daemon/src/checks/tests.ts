@@ -6,7 +6,7 @@ import { limitsFor } from "@shonin/core/project/units";
 import { plural } from "@shonin/core/text/plural";
 import { describeRun } from "@shonin/core/verification/excerpt";
 import { firstNames, type Observed } from "@shonin/core/verification/findings";
-import { areAllKnown, namedFailures } from "@shonin/core/verification/known-failures";
+import { areAllKnown, namedFailures, withoutEach } from "@shonin/core/verification/known-failures";
 import { readJUnit, readTestOutput } from "@shonin/core/verification/reports/read";
 import type { TestReport } from "@shonin/core/verification/reports/report";
 import { hasFailed } from "@shonin/core/verification/reports/tally";
@@ -83,7 +83,8 @@ export function excuseKnownFailures(task: Pick<Task, "settings" | "baseline">, t
   const areHidden = onBase ? onBase.exitCode === 0 : hidesExitCode(tested.shape) !== null;
   if (areHidden && tested.run.exitCode !== 0) return tested;
   const unreached = unreachedCommands(tested.shape, tested.last.output);
-  return { ...tested, run: { ...tested.run, knownFailures: failures, unreached } };
+  const knownFailures = withoutEach(failures, tested.report?.repeats ?? []);
+  return { ...tested, run: { ...tested.run, knownFailures, unreached } };
 }
 
 export function isOverLimit({ outcome }: ShellRun): boolean {
@@ -129,6 +130,7 @@ function withPortableNames(report: TestReport, folder: string): TestReport {
     ...report,
     failed: portable(report.failed),
     broken: portable(report.broken),
+    repeats: report.repeats && portable(report.repeats),
     ran: report.ran && portable(report.ran),
   };
 }

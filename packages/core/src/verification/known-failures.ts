@@ -4,7 +4,7 @@ import type { TestReport } from "./reports/report.ts";
 
 type Judged = Pick<Task, "settings" | "baseline">;
 
-const mostFailures = 500;
+export const mostFailures = 500;
 
 export function hasNoNewFailure({ outcome, knownFailures }: TestRun): boolean {
   return outcome === "passed" || (outcome === "failed" && Boolean(knownFailures?.length));
@@ -12,8 +12,8 @@ export function hasNoNewFailure({ outcome, knownFailures }: TestRun): boolean {
 
 /** Every failure of a run. Null if one has no name, since it could then be any test. */
 export function namedFailures(report: TestReport | null): string[] | null {
-  if (report === null || report.failed.length < report.counts.failed) return null;
-  const names = [...report.failed, ...report.broken];
+  if (report === null || report.hasGap || report.failed.length < report.counts.failed) return null;
+  const names = [...report.failed, ...report.broken, ...(report.repeats ?? [])];
   return names.length > 0 && names.length <= mostFailures ? names : null;
 }
 

@@ -1,5 +1,5 @@
 import type { Run } from "./report.ts";
-import { namesThatRan, type Result, withoutTests } from "./tally.ts";
+import { namesThatRan, type Result, unhandledErrors, withoutTests } from "./tally.ts";
 
 const RESULT = /^\((pass|fail)\) (.+?)(?: \[[\d.]+m?s\])?$/;
 const NO_TESTS = /^(?:No tests found!|error: 0 test files matching )/;
@@ -25,11 +25,10 @@ export function readBun(lines: string[]): Run[] {
         failed: Math.max(Math.min(failed.length, total("fail")), total("fail") - total("error")),
         skipped: total("skip") + total("todo"),
       };
-      const broken = total("error") > 0 ? ["unhandled errors"] : [];
       runs.push({
         counts,
         failed: failed.map(({ name }) => name),
-        broken,
+        broken: unhandledErrors(total("error")),
         ran: namesThatRan(results, counts),
         line: index,
       });

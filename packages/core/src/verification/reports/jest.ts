@@ -10,12 +10,14 @@ export function readJest(lines: string[]): Run[] {
   let results: Result[] = [];
   // Sets, because jest repeats its failures after a long run.
   let [failed, broken] = [new Set<string>(), new Set<string>()];
+  let files = new Set<string>();
   let failingFile: string | null = null;
   let tree: Outline | null = null;
   for (const [index, line] of lines.entries()) {
     const [, verdict, file = ""] = /^ ?(PASS|FAIL) (.*)$/.exec(line) ?? [];
     if (verdict) {
       failingFile = verdict === "FAIL" ? file.replace(/ \(\d[^()]*\)$/, "").trim() : null;
+      if (failingFile !== null) files.add(failingFile);
       tree = new Outline();
     } else if (line.startsWith("  ● ")) {
       tree = null;
@@ -30,9 +32,10 @@ export function readJest(lines: string[]): Run[] {
         failed: [...failed],
         broken: brokenFiles(broken, lines[index - 1] ?? "", counts),
         ran: namesThatRan(results, counts),
+        hasGap: files.size < countsInSummary(lines[index - 1] ?? "").failed,
         line: index,
       });
-      [results, failed, broken, failingFile, tree] = [[], new Set(), new Set(), null, null];
+      [results, failed, broken, files, failingFile, tree] = [[], new Set(), new Set(), new Set(), null, null];
     } else if (NO_TESTS.test(line)) runs.push(withoutTests(index));
     else if (tree && line.startsWith("  ")) readBranch(tree, line, results);
     else tree = null;

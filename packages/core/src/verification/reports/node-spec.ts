@@ -4,7 +4,7 @@ import { Outline } from "./outline.ts";
 import type { Run, TestReport } from "./report.ts";
 import { namesThatFailed, namesThatRan, type Result } from "./tally.ts";
 
-type Entry = Result & { parent: boolean; file: boolean };
+type Entry = Result & { parent: boolean; file: boolean; isRecapped: boolean };
 
 /** node:test's spec reporter. */
 export function readNodeSpec(lines: string[]): Run[] {
@@ -12,6 +12,8 @@ export function readNodeSpec(lines: string[]): Run[] {
   let entries: Entry[] = [];
   let outline = new Outline();
   let inRecap = false;
+  // The recap repeats a suite's line, with its timing, unless only the tests in it failed.
+  const lastSeen = new Map(lines.flatMap((line, index) => (line.startsWith("✖ ") ? [[line, index]] : [])));
   for (const [index, line] of lines.entries()) {
     const totals = line.startsWith("ℹ tests ") ? readTotals(lines, index) : null;
     if (totals) {
@@ -30,7 +32,8 @@ export function readNodeSpec(lines: string[]): Run[] {
     const parent = outline.isOpenAt(spaces.length);
     const name = outline.name(spaces.length, rest.slice(0, timing.index));
     const outcome = timing[1] || mark === "﹣" ? "skipped" : mark === "✖" ? "failed" : "passed";
-    entries.push({ name, outcome, parent, file: !parent && spaces === "" && isTestFile(name) });
+    const isRecapped = (lastSeen.get(`✖ ${rest}`) ?? -1) > index;
+    entries.push({ name, outcome, parent, file: !parent && spaces === "" && isTestFile(name), isRecapped });
   }
   return runs;
 }
@@ -43,5 +46,11 @@ function reportOf(entries: Entry[], totals: Totals): TestReport {
     .filter((entry) => !isBroken(entry) && (!entry.parent || totals.suites === 0))
     .map((entry) => (entry.file ? { ...entry, name: WHOLE_FILE } : entry));
   const counts = { ...totals.counts, failed: totals.counts.failed - broken.length };
-  return { counts, failed: namesThatFailed(tests), broken, ran: namesThatRan(tests, counts) };
+  const suites = entries.filter(({ parent, isRecapped }) => parent && isRecapped && totals.suites !== 0);
+  return {
+    counts,
+    failed: namesThatFailed(tests),
+    broken: [...broken, ...namesThatFailed(suites)],
+    ran: namesThatRan(tests, counts),
+  };
 }

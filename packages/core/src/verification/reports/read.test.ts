@@ -24,6 +24,12 @@ const OUTPUTS = {
     [...NODE, "parent", "parent > child"],
   ),
   "node-spec": report([5, 1, 2], [DIVIDES], ["/project/broken.test.js"], NODE),
+  "node-spec-hooks": report(
+    [1, 2, 0],
+    ["net > needs network", "cache > expires"],
+    ["store", "cache"],
+    ["net > needs network", "store > saves", "cache > expires"],
+  ),
   "node-only": report([1, 0, 1], [], [], ["chosen"]),
   tape: report([2, 1, 1], ["math > divides"], [], ["adds", "divides", "should be strictly equal"]),
   bats: report([1, 1, 1], ["divides"], [], ["adds", "divides"]),

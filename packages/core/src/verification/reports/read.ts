@@ -1,7 +1,7 @@
 import { stripColours } from "../../text/clean.ts";
 import { readJvmFiles } from "./jvm.ts";
 import type { TestReport } from "./report.ts";
-import { type CommandShape, type RunnerRun, readRuns } from "./runs.ts";
+import { type CommandShape, MANY_SUMMARIES, type RunnerRun, readRuns } from "./runs.ts";
 import { countRan, hasFailed, sumReports } from "./tally.ts";
 import { readTraces } from "./traces.ts";
 
@@ -22,7 +22,8 @@ export function readTestOutput(
   // Go has no total, so the packages that were cut out would seem to have vanished.
   const isShort = CUT.test(output) && printed.some(({ runner }) => runner === "go");
   if (isShort && !printed.some(hasFailed)) return null;
-  const runs = withFiled(printed, readJvmFiles(jvmFiles, stripColours(output)), shape);
+  const filed = readJvmFiles(jvmFiles, stripColours(output));
+  const runs = withFiled(printed, filed, shape);
   // Where the exit code is hidden and the summary is missing, only traces are left to tell of a failure.
   const unread = shape.launches.filter(
     ({ runner, isHidden }) => isHidden && !runs.some((run) => runner === null || run.runner === runner),
@@ -39,7 +40,16 @@ export function readTestOutput(
   // One runner's finding no test says nothing of another, whose output was not read.
   const isEmpty = countRan(report) === 0 && !hasFailed(report);
   if (isEmpty && (isPartial || shape.launches.length > runs.length)) return null;
-  return CUT.test(output) ? { ...report, ran: null } : report;
+  if (!CUT.test(output)) return report;
+  return { ...report, ran: null, hasGap: report.hasGap || !hasOneTotal(runs, shape, filed !== null) };
+}
+
+/** Whether one summary counts every failure of the whole command. node:test's leaves out a suite's hooks. */
+function hasOneTotal(runs: RunnerRun[], { launches }: CommandShape, isFiled: boolean): boolean {
+  const [run, launch] = [runs[0], launches[0]];
+  if (!run || runs.length > 1 || launches.length > 1) return false;
+  if (launch?.runner !== run.runner || launch.isRepeated) return false;
+  return isFiled || !(MANY_SUMMARIES.has(run.runner) || run.runner === "tap");
 }
 
 /** Maven's and Gradle's files stand in for what those printed, unless only that tells of a failure. */

@@ -10,6 +10,10 @@ export type TestReport = {
   broken: string[];
   /** Every test that passed or failed, without its file's path. Null if the runner did not name them all. */
   ran: string[] | null;
+  /** A name of `failed` or `broken`, once for each further failure under it, such as a second subtest. */
+  repeats?: string[];
+  /** A part of the output is missing, and may have held a failure that nothing counts. */
+  hasGap?: boolean;
 };
 
 /** `tap` includes node:test, whatever its reporter. */

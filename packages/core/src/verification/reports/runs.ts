@@ -53,7 +53,7 @@ const READERS: [Runner, Reader][] = [
 ];
 
 /** One command prints a summary for each package, module or binary. */
-const MANY_SUMMARIES = new Set<Runner>(["go", "cargo", "maven"]);
+export const MANY_SUMMARIES: ReadonlySet<Runner> = new Set<Runner>(["go", "cargo", "maven"]);
 
 /** The runs that count: none that a test started, and of a retried one the last try. */
 export function readRuns(

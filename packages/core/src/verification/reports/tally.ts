@@ -1,4 +1,5 @@
 import type { Counts } from "../../api/test-run.ts";
+import { mostFailures, withoutEach } from "../known-failures.ts";
 import type { Run, TestReport } from "./report.ts";
 
 export type Result = { name: string; outcome: keyof Counts };
@@ -8,12 +9,22 @@ export function sumReports(reports: TestReport[]): TestReport | null {
   const sum = (key: keyof Counts): number => reports.reduce((total, { counts }) => total + counts[key], 0);
   const counts = { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") };
   if (!Object.values(counts).every((count) => Number.isSafeInteger(count) && count >= 0)) return null;
+  const everyBroken = reports.flatMap(({ broken }) => broken);
+  const broken = [...new Set(everyBroken)];
+  const repeats = [...reports.flatMap(({ repeats = [] }) => repeats), ...withoutEach(everyBroken, broken)];
   return {
     counts,
     failed: reports.flatMap(({ failed }) => failed),
-    broken: [...new Set(reports.flatMap(({ broken }) => broken))],
+    broken,
     ran: reports.every(({ ran }) => ran) ? reports.flatMap(({ ran }) => ran ?? []) : null,
+    ...(repeats.length > 0 && { repeats }),
+    ...(reports.some(({ hasGap }) => hasGap) && { hasGap: true }),
   };
+}
+
+/** Errors outside any test have no names, so only their number tells a new one. */
+export function unhandledErrors(count: number): string[] {
+  return Array.from({ length: Math.min(count, mostFailures + 1) }, () => "unhandled errors");
 }
 
 export function hasFailed({ counts, broken }: TestReport): boolean {

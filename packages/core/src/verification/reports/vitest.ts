@@ -1,5 +1,12 @@
 import type { Run } from "./report.ts";
-import { brokenFiles, countsInSummary, namesThatRan, type Result, withoutTests } from "./tally.ts";
+import {
+  brokenFiles,
+  countsInSummary,
+  namesThatRan,
+  type Result,
+  unhandledErrors,
+  withoutTests,
+} from "./tally.ts";
 
 /** vitest's default, verbose and dot reporters. Only verbose names the tests that pass. */
 export function readVitest(lines: string[]): Run[] {
@@ -29,7 +36,7 @@ export function readVitest(lines: string[]): Run[] {
     } else if (/^ +Errors {2}\d+ error/.test(line)) {
       // It follows the summary, by one line more under --typecheck.
       const run = runs.at(-1);
-      if (run && index - run.line <= 2) run.broken.push("unhandled errors");
+      if (run && index - run.line <= 2) run.broken.push(...unhandledErrors(Number(/\d+/.exec(line)?.[0])));
     } else if (line.startsWith("No test files found")) {
       runs.push(withoutTests(index));
     }
