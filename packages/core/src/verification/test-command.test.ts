@@ -75,6 +75,15 @@ test.each([
   ["mocha && make test && tsc", "mocha-only jest-default", ["tsc"]],
   ["mocha --bail", "mocha-spec", ["any later tests (--bail stops early)"]],
   ["pytest -x", "pytest/x", ["the later tests (pytest stopped early)"]],
+  ["go test ./...", "go/verbose", []],
+  ["go test ./...", "go/panic", ["any later tests of ex.com/m/db (a panic ends its package)"]],
+  ["turbo run test", "turbo-stopped", ["any later tasks (Turborepo stops at a failure)"]],
+  ["turbo run test --continue", "turbo", []],
+  [
+    "turbo run test --continue=dependencies-successful",
+    "turbo",
+    ["any later tasks (Turborepo stops at a failure)"],
+  ],
   ["cargo test --no-fail-fast", "cargo/default", []],
   ["cargo test", "cargo/quiet", ["any later test targets (cargo stops at the first that fails)"]],
 ])("%s, having printed %s, never reached %j", async (command, printed, unreached) => {

@@ -3,6 +3,7 @@ import { stripColours } from "../text/clean.ts";
 import { type Call, callsIn, type Flow, flowOf } from "./flow.ts";
 import { CHECKER, type ReadBase, traceTests } from "./protection/trace.ts";
 import { isRetryLoop, rehearse } from "./rehearse.ts";
+import { findPanics } from "./reports/go.ts";
 import { type Launch, type RunnerRun, readRuns } from "./reports/runs.ts";
 import { hasFailed } from "./reports/tally.ts";
 
@@ -67,6 +68,7 @@ export function unreachedCommands(inspected: InspectedCommand, output: string): 
   const packages = tests.filter(({ isRepeated }) => isRepeated).length;
   const early = [
     ...failing.map((call) => describeEarlyStop(call, text)),
+    ...findPanics(text.split(/\r?\n/)).map((name) => `any later tests of ${name} (a panic ends its package)`),
     /ERR_PNPM_RECURSIVE_(RUN|EXEC)_FIRST_FAIL/.test(text) &&
       runs.length < packages &&
       "the other packages (pnpm stops at the first that fails)",
@@ -103,6 +105,10 @@ function describeEarlyStop({ runner, argv }: Call, output: string): string | nul
     return "any later tasks (Gradle stops at the first that fails)";
   if (runner === "nextest" && /^warning: \S+ tests? w\w+ not run due to/m.test(output))
     return "the later tests (nextest stopped early)";
+  // Turborepo's total leaves out the tasks that it never started.
+  const goesOn = output.includes("but continuing...") && !argv.includes("--continue=dependencies-successful");
+  if (/^ Tasks: +\d+ successful/m.test(output) && /^Failed: +\S+#/m.test(output) && !goesOn)
+    return "any later tasks (Turborepo stops at a failure)";
   const flag = argv.find((arg) =>
     /^(-b|--bail(=[1-9]\d*)?|--?fail-?fast|--stop-on-(failure|error|defect))$/.test(arg),
   );

@@ -28,6 +28,19 @@ export function readGo(lines: string[]): Run[] | null {
   return body.some(isStart) ? null : runs.map(checkNames);
 }
 
+/** The packages that a panic ended. One that a test only logs is followed by the package's own last word. */
+export function findPanics(lines: string[]): string[] {
+  const names: string[] = [];
+  let isPanicking = false;
+  for (const line of lines) {
+    const [, status, name] = PACKAGE.exec(line) ?? [];
+    if (name && status === "FAIL" && isPanicking) names.push(name);
+    if (name || line === "FAIL") isPanicking = false;
+    else isPanicking ||= line.startsWith("panic: ");
+  }
+  return names;
+}
+
 /** Undoes -v, whose passes would crowd an excerpt, and which prints a failure's messages above its name. */
 export function asPlainGo(lines: string[]): string[] {
   const plain: string[][] = [];
