@@ -7,7 +7,7 @@ import { plural } from "@shonin/core/text/plural";
 import { describeRun } from "@shonin/core/verification/excerpt";
 import { firstNames, type Observed } from "@shonin/core/verification/findings";
 import { areAllKnown, namedFailures, withoutEach } from "@shonin/core/verification/known-failures";
-import { readJUnit, readTestOutput } from "@shonin/core/verification/reports/read";
+import { readReportFile, readTestOutput } from "@shonin/core/verification/reports/read";
 import type { TestReport } from "@shonin/core/verification/reports/report";
 import { hasFailed } from "@shonin/core/verification/reports/tally";
 import {
@@ -50,8 +50,12 @@ export async function testCommit(
     const ended = await runShell(sandbox, { phase: "test", command, folder, prelude, services });
     const xml = await file.read();
     const jvmFiles = (await readJvmFiles()).map((each) => redactor.redact(each));
-    const filed = xml === null ? null : readJUnit(redactor.redact(xml));
-    const read = chooseReport(filed, () => readTestOutput(ended.output, shape, jvmFiles), shape);
+    const filed = xml === null ? null : readReportFile(redactor.redact(xml), ended.output, shape);
+    const read = chooseReport(
+      filed,
+      () => readTestOutput(ended.output, shape, jvmFiles, ended.exitCode),
+      shape,
+    );
     const report = read && withPortableNames(read, await realpath(folder));
     const last = believeReport(ended, report);
     return { last, shape, report, run: toTestRun(sandbox, last, commit, report) };

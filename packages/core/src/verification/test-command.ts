@@ -1,14 +1,22 @@
 import { programOf } from "../guard/command.ts";
 import { stripColours } from "../text/clean.ts";
 import { type Call, callsIn, type Flow, flowOf } from "./flow.ts";
+import { readJsonManifest } from "./protection/manifest.ts";
 import { CHECKER, type ReadBase, traceTests } from "./protection/trace.ts";
 import { isRetryLoop, rehearse } from "./rehearse.ts";
 import { findPanics } from "./reports/go.ts";
+import { type FailedPackage, readFailedPackages } from "./reports/packages.ts";
 import { type Launch, type RunnerRun, readRuns } from "./reports/runs.ts";
 import { hasFailed } from "./reports/tally.ts";
 
 /** `readTestOutput` takes it, to tell retries and nested runners from failures. */
-export type InspectedCommand = { flow: Flow; launches: TestLaunch[]; isParallel: boolean };
+export type InspectedCommand = {
+  flow: Flow;
+  launches: TestLaunch[];
+  isParallel: boolean;
+  /** The folder of each package whose scripts it runs, by the package's name. */
+  folders: Map<string, string>;
+};
 
 /** `calls` are the command that runs tests, and those that retry it. */
 type TestLaunch = Launch & { calls: [Call, ...Call[]]; hiddenBy: string | null };
@@ -48,7 +56,7 @@ export async function inspectTestCommand(test: string, read: ReadBase): Promise<
     })
     // A program that we do not know may run tests too. That matters if its name says so, or nothing would tell.
     .filter(({ calls, isHidden }) => isHidden || looksLikeTests(calls[0]));
-  return { flow, launches, isParallel: isParallel(flow) };
+  return { flow, launches, isParallel: isParallel(flow), folders: await readFolders(flow, read) };
 }
 
 /** The piece, such as `| tail -40` or `|| true`, that makes the command exit 0 though its tests fail. */
@@ -62,13 +70,16 @@ export function hidesExitCode({ launches }: InspectedCommand): string | null {
 export function unreachedCommands(inspected: InspectedCommand, output: string): string[] {
   const { runs } = readRuns(output, inspected);
   const tests = inspected.launches.filter(({ calls }) => looksLikeTests(calls[0]));
-  const failing = findFailing(tests, runs);
+  const failed = readFailedPackages(output, inspected);
+  const stops = failed.flatMap((each) => findStop(each, inspected, tests) ?? []);
+  const failing = stops.length > 0 ? stops.flatMap(({ calls }) => calls) : findFailing(tests, runs);
   const { skipped, ran } = rehearse(inspected.flow, new Set(failing));
   const text = stripColours(output);
   const packages = tests.filter(({ isRepeated }) => isRepeated).length;
   const early = [
     ...failing.map((call) => describeEarlyStop(call, text)),
     ...findPanics(text.split(/\r?\n/)).map((name) => `any later tests of ${name} (a panic ends its package)`),
+    ...failed.map(({ name, runs }) => !runs.some(hasFailed) && `anything after the failure of ${name}`),
     /ERR_PNPM_RECURSIVE_(RUN|EXEC)_FIRST_FAIL/.test(text) &&
       runs.length < packages &&
       "the other packages (pnpm stops at the first that fails)",
@@ -76,8 +87,40 @@ export function unreachedCommands(inspected: InspectedCommand, output: string): 
       !text.includes("[100%]") &&
       "the later tests (pytest stopped early)",
   ];
-  const commands = skipped.flatMap(namesIn).filter((name) => !ran.has(name));
-  return [...new Set([...early.flatMap((left) => left || []), ...commands.map(shorten)])];
+  const commands = skipped.flatMap((flow) => {
+    // The same words in another package are another command.
+    const stop = stops.find(({ cwd }) => callsIn(flow).every((call) => call.cwd === cwd));
+    if (stop) return namesIn(flow).map((name) => `${shorten(name)} (in ${stop.place})`);
+    return namesIn(flow)
+      .filter((name) => !ran.has(name))
+      .map(shorten);
+  });
+  return [...new Set([...early.flatMap((left) => left || []), ...commands])];
+}
+
+async function readFolders(flow: Flow, read: ReadBase): Promise<Map<string, string>> {
+  const folders = new Map<string, string>();
+  for (const cwd of new Set(callsIn(flow).flatMap(({ cwd, isRepeated }) => (isRepeated && cwd) || []))) {
+    // The first part of the path stands for the repository.
+    const { name } = readJsonManifest(await read([...cwd.split("/").slice(2), "package.json"].join("/")));
+    if (typeof name === "string") folders.set(name, cwd);
+  }
+  return folders;
+}
+
+/** Where a package's script failed. If none of its runs did, that is taken to be its last command. */
+function findStop(
+  { name, runs }: FailedPackage,
+  { flow, folders }: InspectedCommand,
+  tests: TestLaunch[],
+): { place: string; cwd: string; calls: Call[] } | null {
+  const [place = name] = name.split(" ");
+  const all = callsIn(flow);
+  const cwd = folders.get(place) ?? all.find((call) => call.cwd.endsWith(`/${place}`))?.cwd;
+  if (cwd === undefined) return null;
+  const own = tests.filter(({ calls }) => calls[0].cwd === cwd);
+  const calls = runs.some(hasFailed) ? findFailing(own, runs) : [];
+  return { place, cwd, calls: calls.length > 0 ? calls : all.filter((call) => call.cwd === cwd).slice(-1) };
 }
 
 /** The last launch that the failure can have come from. A later one names fewer commands. */

@@ -1,8 +1,10 @@
 import { stripColours } from "../../text/clean.ts";
+import { readJUnit } from "./junit.ts";
 import { readJvmFiles } from "./jvm.ts";
+import { readFailedPackages } from "./packages.ts";
 import type { TestReport } from "./report.ts";
 import { type CommandShape, MANY_SUMMARIES, type RunnerRun, readRuns } from "./runs.ts";
-import { countRan, hasFailed, sumReports } from "./tally.ts";
+import { countRan, hasFailed, sumReports, withoutTests } from "./tally.ts";
 import { readTraces } from "./traces.ts";
 
 export { readJUnit } from "./junit.ts";
@@ -17,6 +19,7 @@ export function readTestOutput(
   output: string,
   shape: CommandShape = { launches: [], isParallel: false },
   jvmFiles: string[] = [],
+  exitCode: number | null = null,
 ): TestReport | null {
   const { runs: printed, isPartial } = readRuns(output, shape);
   // Go has no total, so the packages that were cut out would seem to have vanished.
@@ -35,13 +38,25 @@ export function readTestOutput(
           unread.map(({ runner }) => runner),
         )
       : [];
-  const report = sumReports([...runs, ...traces]);
+  if (runs.length + traces.length === 0) return null;
+  // A package alone fails no run that exits 0: the command may let it fail, as in `pnpm -r lint || true`.
+  const packages = exitCode === 0 && !runs.some(hasFailed) ? [] : readFailedPackages(output, shape);
+  const broken = packages.flatMap(({ name, runs }) => (runs.some(hasFailed) ? [] : name));
+  const report = sumReports([...runs, ...traces, withoutTests(0, broken)]);
   if (report === null) return null;
   // One runner's finding no test says nothing of another, whose output was not read.
   const isEmpty = countRan(report) === 0 && !hasFailed(report);
   if (isEmpty && (isPartial || shape.launches.length > runs.length)) return null;
   if (!CUT.test(output)) return report;
   return { ...report, ran: null, hasGap: report.hasGap || !hasOneTotal(runs, shape, filed !== null) };
+}
+
+/** One package writes the file that `report` names, so it cannot account for the failures of several. */
+export function readReportFile(xml: string, output: string, shape: CommandShape): TestReport | null {
+  const report = readJUnit(xml);
+  if (!report || !hasFailed(report)) return report;
+  const names = readFailedPackages(output, shape).map(({ name }) => name);
+  return names.length > 1 ? { ...report, broken: [...report.broken, ...names] } : report;
 }
 
 /** Whether one summary counts every failure of the whole command. node:test's leaves out a suite's hooks. */

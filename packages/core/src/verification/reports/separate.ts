@@ -4,7 +4,7 @@ import { NEXTEST_START, NEXTEST_SUMMARY } from "./nextest.ts";
 const PACKAGE_HEADERS = [
   /^(\S+ [\w:.-]+)\$ /,
   /^([^\s:]+:[\w:.-]+): cache (?:miss|hit|bypass)/,
-  /^(\S+ [\w:.-]+): Exited with code \d+$/,
+  /^(\S+ [\w:.-]+): (?:Exited|Signaled) with code \w+$/,
 ];
 
 /** The first and last lines of a run, for the runners that print both. */
@@ -23,12 +23,17 @@ const AFTER_PROGRESS = /^(?:\S+\.py(?:::\S+)? )?[.FEsxXR]*(?=TAP version \d+$|=+
 
 /** Gathers the lines of each package of a workspace, which come interleaved and prefixed. */
 export function separatePackages(lines: string[]): string[] {
+  return groupPackages(lines).lines;
+}
+
+/** The same, with each package's own lines by its prefix. */
+export function groupPackages(lines: string[]): { lines: string[]; packages: Map<string, string[]> } {
   const packages = new Map<string, string[]>();
   for (const line of lines) {
     const prefix = PACKAGE_HEADERS.map((header) => header.exec(line)?.[1]).find(Boolean);
     if (prefix) packages.set(prefix, []);
   }
-  if (packages.size === 0) return lines;
+  if (packages.size === 0) return { lines, packages };
   const groups: string[][] = [];
   for (const line of lines) {
     const [head = "", prefix = ""] = /^(.{1,300}?):(?: |$)/.exec(line) ?? [];
@@ -37,7 +42,7 @@ export function separatePackages(lines: string[]): string[] {
     if (own) own.push(line.slice(head.length));
     else groups.push([line]);
   }
-  return groups.flat();
+  return { lines: groups.flat(), packages };
 }
 
 /** Leaves out each run that starts and ends within another, which one of that one's tests must have started. */
