@@ -215,6 +215,8 @@ test.each([
   [{ test: "mocha lib/" }, ["lib/a.test.js"], undefined],
   [{ test: "tsc && node --test dist/" }, [], undefined],
   [{ test: "node --test dist/", pretest: "npm run build" }, [], undefined],
+  [{ test: "jest --testPathIgnorePatterns e2e/ dist/" }, [], undefined],
+  [{ test: "vitest run --exclude 'dist/**'" }, [], undefined],
   [{ test: "vitest run src/lib/" }, [], undefined],
 ])("the scripts %j beside %j need the build %s", (scripts, paths, build) => {
   const manifest = JSON.stringify({ scripts: { build: "tsc", ...scripts } });

@@ -5,6 +5,7 @@ type Member = { folder: string; manifest: Table };
 /** Scripts that run by themselves, and the words that show one of them to do the building. */
 const automatic = ["pretest", "test", "prepare", "postinstall"];
 const builds = /\b(build|compile|turbo|nx|wireit)\b(?!\/)/;
+const exclusion = /--[\w-]{0,30}(ignore|exclude)[\w-]{0,30}([= ]+[^\s-]\S*)+/gi;
 const outputFolder = /(?<=^|[\s"'])(?:\.\/)?((?:dist|build|lib|out)\/)/;
 
 /**
@@ -53,7 +54,7 @@ export function neededBuilds(
 
 function testsOutput({ folder, manifest }: Member, paths: string[]): boolean {
   const scripts = tableAt(manifest, "scripts");
-  const output = outputFolder.exec(String(scripts.test))?.[1];
+  const output = outputFolder.exec(String(scripts.test).replace(exclusion, ""))?.[1];
   const compiles = buildsItself(manifest) || /\btsc\b/.test(`${scripts.pretest} ${scripts.test}`);
   if (!output || compiles || !("build" in scripts)) return false;
   return !paths.some((path) => path.startsWith(folder ? `${folder}/${output}` : output));
