@@ -8,6 +8,8 @@ import { gitDirOf } from "./user-git.ts";
 /** A task's branch as a person left it, with the base that the task knows. The mirror has `tip`. */
 export type Edited = { branch: string; tip: string; base: Base };
 
+export class BehindRemoteError extends GitError {}
+
 /** Where the branch parts from `ref`. Null if they share no history. */
 export async function findFork(
   mirror: Mirror,
@@ -25,7 +27,7 @@ export async function findFork(
     published === null || isAncestor(mirror.path, published, commit);
   // Other people's commits would count as the task's, and a rebase or a signature would copy them.
   if (!(await has(local)) && !(await has(base.commit)))
-    throw new GitError(
+    throw new BehindRemoteError(
       `${branch} has commits from a remote's ${ref} that your own ${ref} lacks. Update ${ref} first, as with \`git switch ${ref} && git pull\`, and try again.`,
     );
   const commit = await mergeBase(mirror.path, tip, local);

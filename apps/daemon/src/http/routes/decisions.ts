@@ -21,6 +21,7 @@ import { presentTask, type TaskRecord } from "@shonin/core/task/record";
 import { wellFormed } from "@shonin/core/text/clean";
 import { changeAccount, requireAccount } from "../../accounts/choose.ts";
 import { findBranchCommits } from "../../branch-commits.ts";
+import { BehindRemoteError } from "../../git/fork.ts";
 import { readLines } from "../../line-comments.ts";
 import { hashNextPlan } from "../../plan-hash.ts";
 import type { Runtime } from "../../runtime.ts";
@@ -140,8 +141,11 @@ export function decisionRoutes(app: App, runtime: Runtime): void {
         async (task) => ({
           comments: await withCode(runtime, task, body),
           files: await findAttachments(db, body.attachments),
-          // What cannot be taken in now is met again by the merge.
-          takenIn: await findBranchCommits(runtime, task).catch(() => null),
+          takenIn: await findBranchCommits(runtime, task).catch((error: unknown) => {
+            if (error instanceof BehindRemoteError) throw error;
+            // Whatever else cannot be taken in now is met again by the merge.
+            return null;
+          }),
         }),
       );
     },
