@@ -1,6 +1,6 @@
 import type { Client } from "@shonin/client/client";
 import type { Task } from "@shonin/core/api/task";
-import { deliveryOf, describeMerge } from "@shonin/core/task/landing";
+import { deliveryOf, describeMerge, messageToKeep } from "@shonin/core/task/landing";
 import { firstLine } from "@shonin/core/text/clean";
 import { describeVerification } from "@shonin/core/verification/wording";
 import type { Command } from "commander";
@@ -94,13 +94,17 @@ async function mergeOne(daemon: Daemon, found: Task, options: Options, signal: A
     allowKnownFailures: options.allowKnownFailures || (!isAsked && (await agreesToFailures(found, signal))),
     mustBeSigned: await signsCommits(root),
   };
-  const message = options.message ?? found.merge?.commitMessage ?? undefined;
+  const message = options.message ?? messageToKeep(found);
   if (!isAsked && !options.edit && message && options.message === undefined)
     say(`The refused merge's message is kept: ${firstLine(message, 100)}`);
   const send = (commitMessage?: string): Promise<Task> => client.merge(found.id, { ...terms, commitMessage });
 
   let task = options.edit
-    ? await editMessage(root, message ?? deliveryOf(found)?.commitMessage ?? "", send)
+    ? await editMessage(
+        root,
+        message ?? found.merge?.commitMessage ?? deliveryOf(found)?.commitMessage ?? "",
+        send,
+      )
     : await send(message);
   if (options.detach) return task;
   // A rebase would void a signature, so the server asks for one only when it has the commit that will land.

@@ -1,6 +1,7 @@
 import type { Merge } from "@shonin/core/api/merge";
 import type { SideChange } from "@shonin/core/task/commands";
 import { taskTrailer, withTrailers } from "@shonin/core/task/commit-message";
+import { refusedByHook } from "@shonin/core/task/landing";
 import { shellLine } from "@shonin/core/text/shell-word";
 import { describeRun } from "@shonin/core/verification/excerpt";
 import { findCommitHook, runCommitHook } from "../checks/commit-hook.ts";
@@ -26,7 +27,7 @@ export async function commitToLand(
   if ("failed" in checked)
     return {
       ...refused,
-      message: `The new message did not get past the commit-msg hook. ${describeRun(checked.failed, 2048)}`,
+      message: `${refusedByHook} ${describeRun(checked.failed, 2048)}`,
     };
   const { message } = checked;
 

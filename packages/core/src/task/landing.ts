@@ -22,6 +22,13 @@ export function describeMerge({
   };
 }
 
+export const refusedByHook = "The new message did not get past the commit-msg hook.";
+
+/** The message of a refused merge, for the next try, unless it was the reason. */
+export function messageToKeep({ merge }: Pick<Task, "merge">): string | undefined {
+  return merge?.message.startsWith(refusedByHook) ? undefined : (merge?.commitMessage ?? undefined);
+}
+
 /** What a merge or a pull request would take: a done task's commit, or the one that a cancelled task had before. */
 export function deliveryOf(task: Task): Task["earlierDelivery"] {
   const { state, branch, commit, commitMessage, verification } = task;

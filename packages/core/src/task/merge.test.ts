@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { findSecrets, flaky } from "../verification/findings.ts";
+import { messageToKeep, refusedByHook } from "./landing.ts";
 import { whyNotLand } from "./merge.ts";
 import { skipsAgent } from "./notes.ts";
 import { drive, testReport } from "./testing/driver.ts";
@@ -134,4 +135,9 @@ test.each([
   const { task } = passWith(resolution ? driver.attempt(resolution) : driver, second);
   expect(task.state).toBe(holds ? "verifying" : "needs_human");
   expect(task.findings.map(({ accepted }) => accepted?.by)).toEqual([holds ? "lead" : undefined]);
+});
+
+test("a refused merge's message goes to the next try, unless the hook refused it", () => {
+  const kept = (message) => messageToKeep({ merge: { status: "refused", message, commitMessage: "Mine" } });
+  expect([kept("The checkout is dirty."), kept(`${refusedByHook} Too short.`)]).toEqual(["Mine", undefined]);
 });

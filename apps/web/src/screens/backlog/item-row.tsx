@@ -3,7 +3,7 @@ import type { Project } from "@shonin/core/api/responses";
 import { isFree } from "@shonin/core/backlog/choose";
 import { withoutMarkup } from "@shonin/core/backlog/wording";
 import { whyNotDecide } from "@shonin/core/people/decisions";
-import { describeMerge } from "@shonin/core/task/landing";
+import { describeMerge, messageToKeep } from "@shonin/core/task/landing";
 import { inert } from "@shonin/core/text/clean";
 import { Square, SquareCheck } from "lucide-react";
 import type { ReactNode } from "react";
@@ -80,7 +80,7 @@ export function ItemRow({ project, item, isBehindAnother, onChange }: Props): Re
                   client.merge(task.id, {
                     commit: task.commit ?? undefined,
                     into: task.merge?.target,
-                    commitMessage: task.merge?.commitMessage ?? undefined,
+                    commitMessage: messageToKeep(task),
                   }),
                 )
               }
