@@ -52,7 +52,7 @@ async function push(
   const result = await pushBranch(remote, { branch, commit, expected }, signal);
   if (result.ok || TAKEN.test(result.stdout.toString())) return result.ok;
   throw new GitError(
-    `${withoutCredentials(remote.url)} refused the branch ${branch}:\n${whyRefused(result)}\nPut that right, then reply to push again.`,
+    `${withoutCredentials(remote.url)} refused the branch ${branch}:\n${whyRefused(result)}\nPut that right, then reply without words to push again.`,
   );
 }
 

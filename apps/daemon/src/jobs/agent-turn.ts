@@ -47,7 +47,8 @@ export async function askAgent(context: JobContext, exchange: Exchange): Promise
   const { redact } = context.redactor;
   if ("finalMessage" in result)
     return afterMessage(redact(result.finalMessage), result.earlierMessages?.map(redact) ?? []);
-  return afterFailure(context.task, { ...result.failure, message: redact(result.failure.message) });
+  const failure = { ...result.failure, message: redact(result.failure.message) };
+  return afterFailure(context.task, failure, result.hadWorked);
 }
 
 function conversationFor({ machine, agent: last }: TaskRecord, agent: Task["agent"]): Turn["conversation"] {
@@ -64,7 +65,7 @@ async function takeTurn(
   cli: Agent,
   agent: Task["agent"],
   conversation: Turn["conversation"],
-): Promise<TurnResult> {
+): Promise<TurnResult & { hadWorked: boolean }> {
   const { task, settings, mirror, workspace, host, signal } = context;
   const folder = workspace.agentFolder;
   const isReading = access === "read";
@@ -79,12 +80,14 @@ async function takeTurn(
     host.runner.containment.isIsolated;
 
   let denials: Denial[] = [];
+  let hadWorked = false;
   const emit: Turn["emit"] = async (event) => {
     if (event.type === "tool_denied" && event.grant) {
       const { redact } = context.redactor;
       const grant = { ...event.grant, entry: redact(event.grant.entry) };
       denials = distinctDenials([...denials, { tool: event.tool, summary: redact(event.summary), grant }]);
     }
+    hadWorked ||= event.type === "tool_call";
     if (fromModel.includes(event.type)) await steering.promptWasRead();
     return context.emit(event);
   };
@@ -129,7 +132,7 @@ async function takeTurn(
       return lastRun;
     },
   };
-  const result = await cli.takeTurn(turn).finally(investigation?.close);
+  const result = { ...(await cli.takeTurn(turn).finally(investigation?.close)), hadWorked };
   await announced;
   const { conversationCostUsd, conversationTokens } = result;
   if (conversationCostUsd !== null) await context.report({ type: "report_cost", conversationCostUsd });
@@ -162,12 +165,13 @@ function afterMessage(message: string, earlierMessages: string[]): Completed | J
   }
 }
 
-function afterFailure(task: TaskRecord, failure: AgentFailure): JobResult {
+function afterFailure(task: TaskRecord, failure: AgentFailure, hadWorked: boolean): JobResult {
   const now = Date.now();
   const outage = {
     type: "report_outage",
     at: new Date(now).toISOString(),
     message: failure.message,
+    hadWorked,
   } as const;
   switch (failure.kind) {
     case "rate_limit": {

@@ -178,7 +178,11 @@ export const changeSchema = z.discriminatedUnion("type", [
   event("parked", parkedSchema.shape),
   event("files_attached", { files: z.array(attachedFileSchema), by }),
   event("lines_commented", { comments: z.array(lineCommentSchema), by }),
-  event("replied", { text: z.string().nullable().describe("Empty if files or comments say it all."), by }),
+  event("replied", {
+    text: z.string().nullable().describe("Empty if files or comments say it all."),
+    leavesStep: z.boolean().optional().describe("The agent takes over from a step that was cut short."),
+    by,
+  }),
   event("message_sent", { text: z.string(), arrives: messageSchema.shape.arrives, by }),
   event("messages_read", { ids: z.array(z.int()) }),
   event("turn_added", {}).describe("A message is unread, so the agent gets another turn first."),
@@ -187,7 +191,10 @@ export const changeSchema = z.discriminatedUnion("type", [
   ),
   event("pause_requested", { by }),
   event("rewound", { commit: z.string(), text: z.string().nullable(), by }),
-  event("waiting_began", waitingSchema.shape),
+  event("waiting_began", {
+    ...waitingSchema.shape,
+    hadWorked: z.boolean().optional().describe("The turn made tool calls before the outage."),
+  }),
   event("waiting_ended", {}),
   event("cancelled", { by }),
 ]);

@@ -24,10 +24,10 @@ export const parkAdvice: Record<ParkReason, Advice> = {
   evidence: { title: "The evidence needs a look", next: "Accept the commit, or reply to send it back." },
   delivery: {
     title: "The branch could not be pushed",
-    next: "Mend the repository, and reply to push again.",
+    next: "Mend the repository, and reply without words to push again.",
   },
   paused: { title: "Paused", next: "Reply to go on, with or without words." },
-  interrupted: { title: "The step was interrupted", next: "Reply to run it again." },
+  interrupted: { title: "The step was interrupted", next: "Reply without words to run it again." },
 };
 
 export function adviseOnPark(park: Park): Advice {

@@ -6,6 +6,7 @@ import { receiptMarkdown } from "../verification/receipt-markdown.ts";
 import { describeVerdict } from "../verification/verdict.ts";
 import { gistOfPark } from "./advice.ts";
 import { listAttempts } from "./attempts.ts";
+import { evolve } from "./evolve.ts";
 import { describeMessage } from "./steering.ts";
 import { summaryIn } from "./summary.ts";
 import { briefing, drive, testReport } from "./testing/driver.ts";
@@ -236,6 +237,15 @@ describe("what the agent is told after a park", () => {
     const driver = reply("Also rename it");
     expect(driver.step().kind).toBe("implement");
     expect(promptOf(driver)).toContain("Also rename it");
+  });
+
+  test("nothing, where a stored reply with words had only the push run again", () => {
+    const { task } = park(drive().approved().attempt("a").tests(null).claim(), "delivery");
+    const stored = { type: "replied", text: "Fixed", by: "admin", taskId: "t1", at: task.updatedAt };
+    expect(evolve(task, { ...stored, seq: task.seq + 1 })).toMatchObject({
+      audit: { commit: "c-a" },
+      machine: { step: "deliver" },
+    });
   });
 
   test("the person's edit of the plan, if the first turn could not log in", () => {

@@ -100,7 +100,7 @@ export type JobResult =
   | { type: "finish_review"; comments: LineComment[]; problem: string | null }
   | { type: "deliver"; branch: string; commit: string }
   | { type: "wait_for_rate_limit"; until: string }
-  | { type: "report_outage"; at: string; message: string }
+  | { type: "report_outage"; at: string; message: string; hadWorked?: boolean }
   | ({ type: "park" } & Parked)
   | { type: "record"; changes: SideChange[] }
   | { type: "fail"; cause: string }

@@ -7,7 +7,7 @@ import { readVerification, verdictRun, verificationBy } from "../verification/re
 import { whyNotAfford } from "./budget.ts";
 import { type Decision, Refusal } from "./commands.ts";
 import { decideDelivery, takeIn } from "./delivery.ts";
-import { awaitsProvider } from "./jobs.ts";
+import { awaitsProvider, wasCutShort } from "./jobs.ts";
 import { decideMerge } from "./merge.ts";
 import type { TaskRecord } from "./record.ts";
 import { decideRewind } from "./rewind.ts";
@@ -50,7 +50,10 @@ export function decideForPerson(task: TaskRecord, decision: Decision): Change[] 
       const text = decision.text ?? (shown.length > 0 ? "" : null);
       requireListener(task, text !== null || Object.keys(decision.settings ?? {}).length > 0);
       const changes = changeSettings(task, decision, task.machine.isTakenOver && text === null);
-      return [...takeIn(task, decision), ...changes, ...shown, { type: "replied", text, by }];
+      // Words are for the agent, and the tests or a push would not read them.
+      const leavesStep = text !== null && wasCutShort(task);
+      const replied: Change = { type: "replied", text, ...(leavesStep && { leavesStep }), by };
+      return [...takeIn(task, decision), ...changes, ...shown, replied];
     }
 
     case "say":

@@ -12,7 +12,7 @@ import { awaitsTask } from "./chain.ts";
 import { equivalentPart } from "./cost.ts";
 import { onBranch, rememberDelivery, restoreDelivery } from "./delivery.ts";
 import { distinctDenials } from "./denials.ts";
-import { awaitedKind, awaitsProvider } from "./jobs.ts";
+import { awaitedKind, wasCutShort } from "./jobs.ts";
 import { countIdenticalFailures, isWorthRetrying } from "./loop.ts";
 import { mergeAfterReply } from "./merge.ts";
 import {
@@ -31,13 +31,11 @@ import { accept, lastingAcceptances, presentResults, resultOf, testRunKeys, with
 import { wantsReview } from "./review.ts";
 import { goBackTo, keepBookmark } from "./rewind.ts";
 import { isUnsecondedAfter } from "./second-person.ts";
-import { agentSteps, isSettled, type ParkReason, type Step, stateDuring } from "./states.ts";
+import { agentSteps, isSettled, type Step, stateDuring } from "./states.ts";
 import { presentSummary, withOpenConflict } from "./summary.ts";
 
 type Event = Change & Stamp;
 type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
-
-const stoppedMidStep: ParkReason[] = ["setup", "delivery", "interrupted", "paused"];
 
 /** The task after one more event. */
 export function evolve(task: TaskRecord, event: Event): TaskRecord {
@@ -457,7 +455,7 @@ function beginWaiting({ machine }: TaskRecord, event: EventOf<"waiting_began">):
   const waiting = { for: event.for, until: event.until };
   if (event.for !== "rate_limit" && event.for !== "outage") return { waiting };
   const interruption = machine.isRunning ? "released" : machine.interruption;
-  const outages = event.for === "outage" ? machine.outages + 1 : 0;
+  const outages = event.for === "outage" ? (event.hadWorked ? 0 : machine.outages) + 1 : 0;
   return {
     state: stateDuring[machine.step],
     waiting,
@@ -510,7 +508,7 @@ function changeSettings(task: TaskRecord, event: EventOf<"settings_changed">): U
 
 function resume(task: TaskRecord, event: EventOf<"replied">): Update {
   const { machine, baseline, waiting } = task;
-  const step = stepAfterReply(task, event.text);
+  const step = stepAfterReply(task, event);
   const added = step === "verify" && event.text === null ? [] : replyNotes(task, event.text);
   const isBaselineInTheWay = baseline?.status === "unable" && machine.snapshot === null;
   return {
@@ -526,12 +524,10 @@ function resume(task: TaskRecord, event: EventOf<"replied">): Update {
   };
 }
 
-function stepAfterReply(task: TaskRecord, text: string | null): Step {
-  const { approval, parked, machine } = task;
+function stepAfterReply(task: TaskRecord, { text, leavesStep }: EventOf<"replied">): Step {
+  const { approval, machine } = task;
   if (!approval) return agentStep(task);
   if (machine.isTakenOver) return "implement";
-  const wasCutShort = parked ? stoppedMidStep.includes(parked.reason) : awaitsProvider(task);
-  // Words are for the agent, and no other step would read them.
-  if (wasCutShort) return text === null ? machine.step : "implement";
+  if (wasCutShort(task)) return leavesStep ? "implement" : machine.step;
   return isWorthRetrying(task, text) && !hasUnheardReply(task) ? "verify" : "implement";
 }

@@ -63,6 +63,14 @@ export function awaitsProvider({ waiting }: TaskRecord): boolean {
   return waiting?.for === "rate_limit" || waiting?.for === "outage";
 }
 
+/** The step has no result yet, so a reply can have it run again. */
+export function wasCutShort(task: TaskRecord): boolean {
+  const { parked } = task;
+  return parked
+    ? ["setup", "delivery", "interrupted", "paused"].includes(parked.reason)
+    : awaitsProvider(task);
+}
+
 /** Setup gets a head start while the plan is made and read. A baseline runs it too, so that goes first. */
 function wantsPreparing({ baseline, commit, kind, machine, settings, state }: TaskRecord): boolean {
   if (kind === "question") return false;

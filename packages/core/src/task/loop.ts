@@ -65,15 +65,15 @@ export function decideAfterRefusedMessage({ machine }: TaskRecord, report: strin
 
 export function decideAfterOutage(
   { machine }: TaskRecord,
-  { at, message }: Extract<JobResult, { type: "report_outage" }>,
+  { at, message, hadWorked }: Extract<JobResult, { type: "report_outage" }>,
 ): Change[] {
-  const minutes = outageWaitMinutes[machine.outages];
+  const minutes = outageWaitMinutes[hadWorked ? 0 : machine.outages];
   if (minutes === undefined) {
     const cause = `The model's API failed on ${outageWaitMinutes.length + 1} tries in a row.`;
     return [{ type: "parked", reason: "agent_error", message: `${cause}\n${message}` }];
   }
   const until = new Date(Date.parse(at) + minutes * 60_000).toISOString();
-  return [{ type: "waiting_began", for: "outage", until }];
+  return [{ type: "waiting_began", for: "outage", until, ...(hadWorked && { hadWorked }) }];
 }
 
 /** Whether a reply asks only for the server's run again: what stopped the task was none of the agent's doing. */

@@ -225,3 +225,13 @@ test("an outage is waited out for half an hour, then parks, and a reply starts t
   expect(fail().waiting.for).toBe("outage");
   expect(driver.person({ type: "reply" }).task).toMatchObject({ state: "implementing", waiting: null });
 });
+
+test("outages between which the agent works are not in a row", () => {
+  const driver = drive().approved();
+  const outage = { type: "report_outage", at: "2030-01-01T00:00:00Z", message: "429" };
+  for (let count = 0; count < 5; count++) driver.claim().report(outage);
+  const waits = [true, false].map(
+    (hadWorked) => driver.claim().report({ ...outage, hadWorked }).task.waiting,
+  );
+  expect(waits.map(({ until }) => until.slice(14, 19))).toEqual(["00:30", "01:30"]);
+});
