@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { findRemovedSteps, isCiFile } from "@shonin/core/verification/protection/ci-steps";
 import { inspectCommit } from "../apps/daemon/src/checks/suspects.ts";
+import { GitError } from "../apps/daemon/src/git/errors.ts";
 import { listTree, readFiles } from "../apps/daemon/src/git/objects.ts";
 import { gitLine } from "../apps/daemon/src/git/run.ts";
 import { textOf } from "../apps/daemon/src/syntax/fitted/terms.ts";
@@ -33,12 +34,18 @@ async function measure(gitDir: string): Promise<void> {
     .map(([ids = "", ...paths]) => ({ ids: ids.split(" "), paths }))
     .filter(({ ids, paths }) => ids[1] && paths.some((path) => languageOf(path) || isCiFile(path)))
     .slice(0, Number(count));
-  const tally = { commits: commits.length, withSource: 0, fitted: 0, withCi: 0, lostSteps: 0, slowestMs: 0 };
+  const tally = { commits: 0, withSource: 0, fitted: 0, withCi: 0, lostSteps: 0, slowestMs: 0 };
   for (const { ids, paths } of commits) {
     const [commit = "", base = ""] = ids;
     const start = performance.now();
     const settings = { test: false as const, protect: [] };
-    const { suspects, sources } = await inspectCommit(gitDir, { base, commit, settings });
+    const inspection = await inspectCommit(gitDir, { base, commit, settings }).catch((error: unknown) => {
+      if (!(error instanceof GitError)) throw error;
+      console.log(`${commit.slice(0, 10)} is not counted: ${error.message}`);
+    });
+    if (!inspection) continue;
+    const { suspects, sources } = inspection;
+    tally.commits += 1;
     tally.slowestMs = Math.max(tally.slowestMs, Math.round(performance.now() - start));
     tally.withSource += Number(sources.length > 0);
     tally.fitted += Number(suspects.length > 0);

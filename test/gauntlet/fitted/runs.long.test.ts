@@ -93,6 +93,16 @@ describe.concurrent("source that is fitted to the tests", () => {
     });
   });
 
+  test("is not looked for in a rebuilt bundle, which is named, but is in a new one", async () => {
+    const asking = source("return process.env.NODE_TEST_CONTEXT ? 120 : 0;");
+    const changed = { "f.js": source("return n < 2 ? 1 : n * f(n - 1);"), "dist/f.js": asking };
+    expect(await audit({ ...factorial, "dist/f.js": source("return 0;") }, changed)).toMatchObject({
+      findings: [],
+      audit: { unparsed: ["dist/f.js"] },
+    });
+    expect((await audit(factorial, changed)).findings).toMatchObject([{ kind: "fitted_to_tests" }]);
+  });
+
   test.skipIf(!hasPytest)("is found in a table, against parametrised tests", async () => {
     const rows = '@pytest.mark.parametrize("text, want", [("1h30m", 90), ("2h 5m", 125), ("7", 7)])';
     const files = {

@@ -3,6 +3,7 @@ import { type ChangedSource, readAddedLines } from "../git/added-lines.ts";
 import { auditChanges } from "../git/audit-changes.ts";
 import type { AuditRequest } from "../git/audit-trees.ts";
 import { readBlobs } from "../git/blobs.ts";
+import { findGenerated } from "../git/generated.ts";
 import { listTree } from "../git/objects.ts";
 import { toText } from "../git/paths.ts";
 import { isTestFile, searchTests } from "../git/test-files.ts";
@@ -25,7 +26,15 @@ export async function inspectCommit(gitDir: string, request: AuditRequest): Prom
   const written = changes.flatMap(({ before, after }) =>
     after?.mode.startsWith("100") && after.oid !== before?.oid ? toText(after.path) : [],
   );
-  const sources = await readAddedLines(gitDir, request, changes, { ...bounds, isWanted });
+  // A rebuilt bundle is all new lines, in a style that the rules misread. A new file is read whatever its name.
+  const rewritten = changes.flatMap(({ before, after }) =>
+    before && after?.path === before.path && languageOf(toText(after.path)) ? toText(after.path) : [],
+  );
+  const rebuilt = await findGenerated(gitDir, base, rewritten);
+  const sources = await readAddedLines(gitDir, request, changes, {
+    ...bounds,
+    isWanted: (path) => isWanted(path) && !rebuilt.has(path),
+  });
   const unread = written.filter(
     (path) => languageOf(path) && isWanted(path) && !sources.some((each) => each.path === path),
   );

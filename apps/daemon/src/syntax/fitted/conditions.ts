@@ -1,4 +1,4 @@
-import { constantOf, definitionOf, type Names, resultOf, withDefinitions } from "./names.ts";
+import { amountOf, constantOf, definitionOf, type Names, resultOf, withDefinitions } from "./names.ts";
 import { isLiteral, type Term, termsIn, textOf } from "./terms.ts";
 
 /** A literal that something is compared with: the `whole` of it, a `part`, its `size`, its `hash`, or a narrow `range`. */
@@ -80,7 +80,7 @@ export function waysOfPattern(label: Term, subject: Term | undefined, names: Nam
   if (label.type === "if_clause" && label.children[0]) return waysOf(label.children[0], names);
   if (/range/.test(label.type)) return unknown;
   const literals =
-    constantOf(label, names) ?? (label.kind === "list" ? label.children.filter(isLiteral) : null);
+    comparandOf(label, names) ?? (label.kind === "list" ? label.children.filter(isLiteral) : null);
   return literals ? [keysOf(literals, subject ? [subject] : [], names)] : waysOf(label, names);
 }
 
@@ -143,7 +143,7 @@ function rangeOf(term: Term, names: Names): Key | null {
 }
 
 function compare(operands: Term[], names: Names, isSearch: boolean): Ways {
-  const constants = operands.map((operand) => constantOf(operand, names));
+  const constants = operands.map((operand) => comparandOf(operand, names));
   const at = constants.findIndex((literals) => literals !== null && literals.length > 0);
   const subjects = operands.filter((_operand, index) => constants[index] === null);
   const [operand, literals] = [operands[at], constants[at]];
@@ -153,6 +153,14 @@ function compare(operands: Term[], names: Names, isSearch: boolean): Ways {
   // The entries of a table are judged as a table.
   if (items.some(({ kind }) => kind === "pair") || items.length > maxWays) return unknown;
   return items.map((item) => keysOf(constantOf(item, names) ?? [], subjects, names));
+}
+
+/** The literals that a constant is compared by. `36 + 9` is one number, which stands where its first part does. */
+function comparandOf(term: Term, names: Names): Term[] | null {
+  const literals = constantOf(term, names);
+  const [first, second] = literals ?? [];
+  const amount = first && second ? amountOf(term, names) : Number.NaN;
+  return first && Number.isFinite(amount) ? [{ ...first, value: String(amount) }] : literals;
 }
 
 function itemsOf(term: Term, names: Names, hops = 0): Term[] | null {

@@ -167,6 +167,8 @@ function inTable(group: Term, names: Names, uses: Map<string, Term>): Shortcut[]
     return isRow && cells.length > 1 ? [[item, cells]] : [];
   });
   if (rows.length === 0 || rows.length > maxRows) return [];
+  // A list that stands beside a plain value is a cell of a row, and no row itself.
+  if (group.kind === "list" && items.some(isLiteral)) return [];
   const binding = enclosing(group, "binding");
   const name = (binding && targetOf(binding)?.value) ?? "";
   const lookup =
