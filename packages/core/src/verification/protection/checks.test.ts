@@ -17,6 +17,7 @@ test.each([
   ["let fail", ["{ run: npm run lint, continue-on-error: true }"]],
   ["switched off", ["{ run: npm run lint, if: false }"]],
   ["swallowed", ["run: npm run lint || true"]],
+  ["never reached", ["run: if false; then npm run lint; fi"]],
   ["only printed", ["{ name: Style, run: echo lint }"]],
 ])("a step that is %s is removed", (_, steps) => {
   expect(removed(workflow(...usual.slice(0, 2), ...steps))).toEqual(["npm run lint"]);
@@ -37,6 +38,7 @@ test.each([
   ["npx eslint .", "npx eslint --cache ."],
   ["npx jest", "npx jest --no-cache"],
   ["pytest", "python setup.py test"],
+  ["go vet .", 'if [ "$LATEST" = true ]; then go vet .; fi'],
   ["pytest", "DIR=/tmp/cache pytest tests/sync"],
 ])("%s may become %s, which may not go", (plain, reworded) => {
   expect([lost(plain, reworded), lost(reworded, "npm ci")]).toEqual([0, 1]);
@@ -49,8 +51,14 @@ test.each([
   "pre-commit install",
   "npm ls -p | grep eslint | xargs npm rm",
   "./scripts/setup-lint.sh",
+  "npx nyc report > coverage/lcov.info",
 ])("%s may go, and replaces no check", (chore) => {
   expect([lost(chore, "npm ci"), lost("npm run lint", chore)]).toEqual([0, 1]);
+});
+
+test("a script may give way to the one that it is a part of, and to no other", () => {
+  const others = ["npm run check", "npm run check:links", "npm run build"];
+  expect(others.map((other) => lost("npm run check:lint", other))).toEqual([0, 1, 1]);
 });
 
 test("a step that is reworded to match another file's is not removed", () => {

@@ -20,6 +20,7 @@ const housekeeping =
   /^(#|echo\b|printf\b|true$|exit\b|if\b|\[|test +[-!"$]|(cd|cp|mv|rm|mkdir|export|curl|wget|cat|sed|git|ls|tar|chmod|rustup|pip-sync)\b)|codecov|coveralls/;
 const chore =
   /(^|\/)(install|add|get|require|sync|rm|uninstall|publish|upload|download|cache|setup)([-:]|\.sh$|$)/;
+const oneLineIf = /^\s*if [^;]*\$[^;]*; *then (.+); *fi\s*$/;
 const swallowed = /\|\|\s*(true|:|exit 0|echo)\b|\|\|\s*:$/;
 
 export function isCiFile(path: string): boolean {
@@ -42,6 +43,8 @@ export function findRemovedSteps(before: Record<string, string>, after: Record<s
     added.some(
       (step) =>
         (gone.name !== "" && step.name === gone.name) ||
+        // `npm run check` takes in `npm run check:lint`.
+        gone.command.startsWith(`${step.command}:`) ||
         purposesOf(step).some((purpose) => purposesOf(gone).includes(purpose)),
     );
   const removed = (was ?? []).filter(
@@ -79,7 +82,7 @@ function commandsIn(script: string): string[] {
   const lines = script.replace(/\\\r?\n/g, " ").split("\n");
   return lines
     .filter((line) => !swallowed.test(line))
-    .flatMap((line) => line.split("&&"))
+    .flatMap((line) => line.replace(oneLineIf, "$1").split("&&"))
     .map((command) =>
       command
         .trim()
@@ -105,7 +108,10 @@ function isDisabled(table: Record<string, unknown>): boolean {
 }
 
 function purposesOf({ command }: Pick<Step, "command">): string[] {
-  return Object.keys(purposes).filter((name) =>
-    purposes[name]?.test(command.toLowerCase().replaceAll("_", " ")),
-  );
+  // The file that a step writes to says nothing of what it does.
+  const words = command
+    .toLowerCase()
+    .replace(/> ?\S+/g, "")
+    .replaceAll("_", " ");
+  return Object.keys(purposes).filter((name) => purposes[name]?.test(words));
 }
