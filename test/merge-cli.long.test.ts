@@ -54,7 +54,7 @@ test("a refused merge is only followed, and its target and message are kept for 
   expect(detached.stderr).toContain(`shonin watch ${task.id}`);
   expect(readdirSync(install.folder).filter((name) => name.startsWith("shonin-edit-"))).toHaveLength(2);
   const watched = await cli("watch");
-  expect(watched.stdout).toContain("Not merged into release");
+  expect(watched).toMatchObject({ exitCode: 4, stdout: expect.stringContaining("Not merged into release") });
   expect(watched.stderr).toContain(`shonin merge ${task.id} --into release`);
 
   expect((await cli("merge", ["--into", "release", "--edit"], "sed -i 's/$/, twice/'")).exitCode).toBe(1);

@@ -75,6 +75,20 @@ test("a task's plan and its end are signed and sent, past an endpoint that never
   await install.client.removeWebhook(slow.id);
 });
 
+test("a refused merge is sent with its reason", async () => {
+  const project = await newProject();
+  const task = await project.submit();
+  await task.run();
+  const hook = await project.hook("/merge");
+  await install.client.merge(task.id, { into: "nowhere" });
+  await arrived("/merge", 1);
+  expect(verified(hook, at("/merge")[0])).toMatchObject({
+    type: "task.merge_refused",
+    data: { id: task.id, merge: { target: "nowhere", message: expect.stringContaining("nowhere") } },
+  });
+  await install.client.removeWebhook(hook.id);
+});
+
 test("Slack's form keeps a prompt and an agent's words as text", async () => {
   const project = await newProject("exit 1");
   await project.hook("/slack", "slack");

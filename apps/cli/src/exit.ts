@@ -12,11 +12,12 @@ export const exitCodes = {
 } as const;
 
 /** For a change, only the server's verdict gives 0, so that `shonin run … && deploy` is safe. */
-export function exitCodeFor({ kind, state, verification, recheck }: Task): number {
+export function exitCodeFor({ kind, state, verification, recheck, merge }: Task): number {
   if (state === "cancelled") return exitCodes.cancelled;
   if (state !== "done") return exitCodes.needsPerson;
   if (recheck?.status === "broken") return exitCodes.notVerified;
-  return kind === "question" || verification?.kind === "server" ? exitCodes.ok : exitCodes.notVerified;
+  if (kind === "change" && verification?.kind !== "server") return exitCodes.notVerified;
+  return merge?.status === "refused" ? exitCodes.needsPerson : exitCodes.ok;
 }
 
 export class UsageError extends Error {}

@@ -8,6 +8,7 @@ const headlines: Record<TaskMessageType, string> = {
   "task.awaiting_approval": "has a plan to approve",
   "task.parked": "needs a person",
   "task.done": "is done",
+  "task.merge_refused": "was not merged",
   "task.cancelled": "was cancelled",
 };
 
@@ -28,6 +29,7 @@ export function bodyOf(message: Message, format: Webhook["format"], publicUrl: s
   const paragraphs = [
     `${data.project.name}: ${data.title}`,
     data.parked?.message,
+    data.merge?.message,
     data.verdict?.sentence,
     ...cautions.map(({ text }) => `Caution: ${text}`),
   ];
