@@ -55,6 +55,7 @@ export const screens = [
     act: (page) => page.getByText("Changes since revision 1").click(),
   },
   { ...task("question"), name: "question-cancel", act: press("Cancel task") },
+  { ...task("question"), name: "question-unsent", act: replyTooLate, leavesDraft: true },
   { ...task("self-checked"), name: "self-checked-merge", act: press("Merge into"), isUnverified: true },
   task("out-of-memory", "tests"),
   task("evidence", "changes"),
@@ -66,6 +67,18 @@ export const screens = [
   ...tabs.map((tab) => ({ ...task("self-checked", tab), isUnverified: true })),
   ...tabs.map((tab) => ({ ...task("unknown", tab), isUnverified: true })),
 ];
+
+/** The task has another park by the time that the screen is opened again. */
+async function replyTooLate(page) {
+  const { pathname } = new URL(page.url());
+  await page.getByRole("textbox", { name: "Reply" }).fill("Use UTC, and keep the old format for exports.");
+  await page.route(`**/v1${pathname}`, async (route) => {
+    const now = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...now, parked: { ...now.parked, id: "next" } } });
+  });
+  await page.evaluate(goAfresh, pathname);
+  await page.getByRole("region", { name: "Unsent reply" }).waitFor();
+}
 
 async function writeNote(page) {
   await page.getByLabel("Note to the agent").fill("Negative durations turn up in this log.");
