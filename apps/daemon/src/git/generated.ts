@@ -14,6 +14,7 @@ const usualNames = [
 
 /** Which of `paths` a tool wrote. The attributes are those of `base`, so that a change cannot mark its own files. */
 export async function findGenerated(gitDir: string, base: string, paths: string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
   const marks = await readMarks(gitDir, checkOid(base), paths);
   return new Set(paths.filter((path) => marks.get(path) ?? usualNames.some((name) => name.test(path))));
 }
